@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/stamp run demo vol003
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -16,6 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.release
 	$(BIN)/python -m benchmarks.bootstrap
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.labelling

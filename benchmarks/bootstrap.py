@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from stamp_dagster.stats.agreement import Floats, balanced_accuracy, cell_of
-from stamp_dagster.stats.bootstrap import percentile_interval, resample_sums, sum_by_item
+from stamp_dagster.stats.bootstrap import ItemPatterns, percentile_interval, sum_by_item
 
 ITEMS, RESAMPLES = 10_000, 20_000
 
@@ -24,7 +24,7 @@ def main() -> None:
     columns = tuple(np.ascontiguousarray(by_item.T))
 
     start = time.perf_counter()
-    ours = percentile_interval(balanced_accuracy(resample_sums(by_item, resamples=RESAMPLES, seed=1)))
+    ours = percentile_interval(balanced_accuracy(ItemPatterns.of(by_item).resample_sums(resamples=RESAMPLES, seed=1)))
     middle = time.perf_counter()
     theirs = stats.bootstrap(
         columns, statistic, paired=True, n_resamples=RESAMPLES, batch=100, method="percentile", rng=1

@@ -10,12 +10,12 @@ import uuid
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from stamp_dagster.cluster import servers
-from stamp_dagster.domain.money import Cap, Caps
-from stamp_dagster.files.starter import make_workspace
-from stamp_dagster.journal.ledger import Account, Ledger, Settlement, now
-from stamp_dagster.journal.storage import STORAGE_FILE
-from tests.cluster.driving import cluster, in_step
+from stamp_dagster.automation.cluster import servers
+from stamp_dagster.core.money import Cap, Caps
+from stamp_dagster.core.starter import make_workspace
+from stamp_dagster.record.journal.ledger import Account, Ledger, Settlement, now
+from stamp_dagster.record.journal.storage import STORAGE_FILE
+from tests.automation.cluster.driving import cluster, in_step
 from tests.standin import StandIn
 from tests.support import judge_file, live_volume, wait_for
 

@@ -5,6 +5,8 @@ import os
 import ssl
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -21,7 +23,8 @@ def answer(number: int) -> str:
 
 async def bare_loop(url: str, answers: int) -> None:
     """The quickest plain loop known: clients of four connections that share one SSL context."""
-    context, numbers = ssl.create_default_context(), iter(range(answers))
+    context = ssl.create_default_context()
+    numbers = iter(range(answers))
     clients = [httpx.AsyncClient(verify=context, trust_env=False, timeout=60) for _ in range(AT_ONCE // 4)]
 
     async def worker(client: httpx.AsyncClient) -> None:
@@ -45,14 +48,14 @@ def inspect_eval(url: str, answers: int) -> None:
         raise SystemExit(f"Inspect did not finish: {log.error}")
 
 
-def stamp_run(url: str, answers: int) -> Cost:
+def stamp_run(url: str, answers: int, env: dict[str, str] | None = None) -> Cost:
     from tests.support import figures_of, judge_file, live_volume
 
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         judge_file(root, "j", base_url=f"{url}/v1", concurrency=AT_ONCE)
         live_volume(root, n=answers, top="exploratory = true\ncap_usd = 1000", draw=lambda i: {"answer": answer(i)})
-        cost = measure([*STAMP, "run"], root)
+        cost = measure([*STAMP, "run"], root, env)
         assert figures_of(root, "v")["spend/usd"]["n"] == answers
         return cost
 
@@ -62,18 +65,25 @@ def rival(name: str, url: str, answers: int) -> Cost:
         return measure([sys.executable, "-m", "benchmarks.grading", name, url, str(answers)], folder)
 
 
-def main() -> None:
+@contextmanager
+def stand_in() -> Iterator[str]:
     from tests.support import ROOT, serving
 
     os.environ["PYTHONPATH"] = str(ROOT)
-    standin = [sys.executable, "-m", "tests.standin", "--latency", "0.2"]
-    with tempfile.TemporaryDirectory() as folder, serving(standin, folder, health="/health") as url:
-        for answers, rivals in ((2_000, ("bare", "inspect")), (20_000, ("bare",))):
-            ours = stamp_run(url, answers)
-            print(f"{answers:,} answers (latency alone: {answers / AT_ONCE * 0.2:.1f} s)\n  stamp run: {ours}")
-            for name in rivals:
-                theirs = rival(name, url, answers)
-                print(f"  {name}: {theirs}; stamp takes {ours.seconds / theirs.seconds:.2f} times as long", flush=True)
+    command = [sys.executable, "-m", "tests.standin", "--latency", "0.2"]
+    with tempfile.TemporaryDirectory() as folder, serving(command, folder, health="/health") as url:
+        yield url
+
+
+def main() -> None:
+    """``benchmarks.release`` grades ten times as many."""
+    answers = 2_000
+    with stand_in() as url:
+        ours = stamp_run(url, answers)
+        print(f"{answers:,} answers (latency alone: {answers / AT_ONCE * 0.2:.1f} s)\n  stamp run: {ours}")
+        for name in ("bare", "inspect"):
+            theirs = rival(name, url, answers)
+            print(f"  {name}: {theirs}; stamp takes {ours.seconds / theirs.seconds:.2f} times as long", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import STAMP, measure
-from stamp_dagster.files.volume import read_volume
-from stamp_dagster.labelling.desk import Desk
-from stamp_dagster.labelling.page import make_app
-from stamp_dagster.protocol.evidence import Evidence
-from stamp_dagster.protocol.labellers import labeller_figures
-from stamp_dagster.protocol.shadow import shadow_figures
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.pipeline import read_volume
+from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.intake.shadow import shadow_figures
+from stamp_dagster.studies.labelling.labellers import labeller_figures
+from stamp_dagster.studies.labelling.page import make_app
+from stamp_dagster.studies.labelling.session import Session
 
 DRAWS, ROUND = 100_000, 2_000
 
@@ -50,13 +50,13 @@ def main() -> None:
         truth = write_volume(workspace.assets / "v")
         print(f"draw {ROUND:,}:", measure([*STAMP, "label", "draw", "v", "--size", str(ROUND)], folder))
         for name in ("first", "second"):
-            desk = Desk(workspace, read_volume(workspace, "v", to_label=True), name)
-            *earlier, last = desk.batches()[0].left
-            desk.record.acts.add(*(desk.act(draw, truth[draw], "") for draw in earlier))
-            client = make_app(desk, 80).test_client()
+            session = Session(workspace, read_volume(workspace, "v", to_label=True), name)
+            *earlier, last = session.batches()[0].left
+            session.record.events.add(*(session.label_event(draw, truth[draw], "") for draw in earlier))
+            client = make_app(session, 80).test_client()
             client.get("/")
             with timed(f"{name} labeller's last label, and the next page"):
-                desk.label(last, truth[last])
+                session.label(last, truth[last])
                 assert client.get("/").status_code == 200
         volume = read_volume(workspace, "v")
         evidence = Evidence(volume.draws, volume.labels, volume.gradings)

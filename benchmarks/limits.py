@@ -122,21 +122,21 @@ CASES = {
 
 def read(path):
     resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES))
-    from stamp_dagster.domain.plan import Plan
-    from stamp_dagster.domain.table_options import TableOptions
-    from stamp_dagster.errors import InputError, Problems
-    from stamp_dagster.files.disk import Source
-    from stamp_dagster.files.draws import read_draws
-    from stamp_dagster.files.toml import read_toml
-    from stamp_dagster.files.verdicts import read_gradings
-    from stamp_dagster.importers.gathered import Choices
-    from stamp_dagster.importers.sources import gather
+    from stamp_dagster.core.disk import Source
+    from stamp_dagster.core.errors import InputError, Problems
+    from stamp_dagster.core.plan import Plan
+    from stamp_dagster.core.table_options import TableOptions
+    from stamp_dagster.formats.draws import read_draws
+    from stamp_dagster.formats.importers.imported import ImportRequest
+    from stamp_dagster.formats.importers.sources import gather
+    from stamp_dagster.formats.toml import read_toml
+    from stamp_dagster.formats.verdicts import read_gradings
 
     readers = {
         "draws": lambda: read_draws(Source.read(path), TableOptions(), Problems()),
         "gradings": lambda: read_gradings(Source.read(path), TableOptions(), None, Problems()),
         "volume": lambda: read_toml(Source.read(path), Plan),
-        "log": lambda: gather([path], Choices()),
+        "log": lambda: gather([path], ImportRequest()),
     }
     started = time.process_time()
     try:

@@ -20,9 +20,9 @@ class Cost:
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} CPU s), {self.peak_mb:.0f} MB"
 
 
-def measure(command: list[str], cwd: Path | str) -> Cost:
+def measure(command: list[str], cwd: Path | str, env: dict[str, str] | None = None) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:

@@ -4,17 +4,19 @@ import tempfile
 import time
 from pathlib import Path
 
-from stamp_dagster.files.disk import write_text
-from stamp_dagster.report.index import write_index
-from stamp_dagster.report.page import write_report
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.disk import write_text
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.publishing.pages import write_index, write_report
 from tests.report.builders import made_up
 
 
 def main() -> None:
     results, tables = made_up(100_000, [f"judge-{n}" for n in range(30)], answer="Answer {}. " + "So it is. " * 100)
     with tempfile.TemporaryDirectory() as folder:
-        workspace, start = Workspace(Path(folder)), time.process_time()
+        workspace = Workspace(Path(folder))
+        for name in ("v", *(f"v{number}" for number in range(49))):
+            (workspace.assets / name).mkdir(parents=True)
+        start = time.process_time()
         write_report(results, workspace.reports / "v", tables)
         size = (workspace.reports / "v" / "index.html").stat().st_size
         print(f"report: {time.process_time() - start:.2f} CPU s, {size / 1e6:.1f} MB")

@@ -49,8 +49,8 @@ def sizes(root: Path, judges: list[str]) -> None:
 def crowd(root: Path, judges: list[str]) -> None:
     """Six volumes with five judges each are really run. The other 43 are registered, with copies of a report."""
     from stamp_dagster.automation.instance import open_instance
+    from stamp_dagster.core.settings import Workspace
     from stamp_dagster.resources.partitions import register
-    from stamp_dagster.settings import Workspace
 
     busy, lone = root / "busy", root / "lone"
     for number in range(49):

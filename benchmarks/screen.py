@@ -14,8 +14,8 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from benchmarks.measure import STAMP, measure
-from stamp_dagster.screen.answers import screen_answer
 from stamp_dagster.stats.small_sample import wilson
+from stamp_dagster.studies.screen.answers import screen_answer
 
 ANSWERS, ANSWER_CHARS = 100_000, 1_000
 LENGTHS = (125_000, 500_000, 2_000_000)

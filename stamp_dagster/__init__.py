@@ -6,7 +6,7 @@ The names in ``__all__`` are the public Python interface. Every module of the pa
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from stamp_dagster.errors import InputError
+from stamp_dagster.core.errors import InputError
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "load_figures", "load_tables", "score"]

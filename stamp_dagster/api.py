@@ -9,21 +9,22 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
-from stamp_dagster.domain.bars import read_bars
-from stamp_dagster.domain.figures import Results
-from stamp_dagster.domain.plan import DEFAULT_SEED, Intake, Plan
-from stamp_dagster.domain.table_options import TableOptions
-from stamp_dagster.domain.words import is_name
-from stamp_dagster.errors import InputError, quote, suggest
-from stamp_dagster.files.disk import Source
-from stamp_dagster.files.grids import as_text
-from stamp_dagster.files.score_sheet import Layout, sheet_as_volume, table_options
-from stamp_dagster.files.sheets import Sheet
-from stamp_dagster.files.volume import read_volume
-from stamp_dagster.protocol.evidence import Evidence
-from stamp_dagster.protocol.results import gather_results
-from stamp_dagster.protocol.shadow import shadow_figures
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.disk import Source
+from stamp_dagster.core.errors import InputError, quote, suggest
+from stamp_dagster.core.plan import DEFAULT_SEED
+from stamp_dagster.core.results import Results
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.table_options import TableOptions
+from stamp_dagster.core.words import is_name
+from stamp_dagster.formats.grids import as_text
+from stamp_dagster.formats.score_sheet import Layout, table_options
+from stamp_dagster.formats.sheets import Sheet
+from stamp_dagster.studies.intake.bars import read_bars
+from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.intake.plan import Intake, IntakePlan
+from stamp_dagster.studies.intake.results import gather_results
+from stamp_dagster.studies.intake.shadow import shadow_figures
+from stamp_dagster.studies.volume.sheet import sheet_as_volume
 
 Names = str | Sequence[str]
 Values = str | float | Sequence[str | float]
@@ -77,7 +78,8 @@ def load_tables(volume: str, workspace: Folder = None) -> dict[str, pd.DataFrame
 
     Until the files have been run, ``gradings`` has only the recorded ones. Held-out draws keep their text.
     """
-    from stamp_dagster.publishing.stored import current_tables  # It imports DuckDB, which `score` does not need.
+    from stamp_dagster.pipeline import read_volume  # These import pandera and DuckDB, which `score` does not need.
+    from stamp_dagster.warehouse.stored import current_tables
 
     paths = _workspace(workspace)
     read = read_volume(paths, volume, enforce=False)
@@ -87,6 +89,8 @@ def load_tables(volume: str, workspace: Folder = None) -> dict[str, pd.DataFrame
 
 def load_figures(volume: str, workspace: Folder = None) -> pd.DataFrame:
     """The figures of a volume's last run: a row for each, indexed by its id."""
+    from stamp_dagster.warehouse.changes import changes_since
+
     paths = _workspace(workspace)
     path = paths.reports / volume / "figures.json"
     if not (is_name(volume) and path.is_file()):
@@ -96,13 +100,12 @@ def load_figures(volume: str, workspace: Folder = None) -> pd.DataFrame:
         results = Results.model_validate_json(Source.read(path).data)
     except ValidationError as error:
         raise InputError(f"{path}: these are not figures that this version reads. Run the volume again.") from error
-    for name, sha256 in results.sources.items():
-        if name.startswith("assets/") and not _has_hash(paths.root / name, sha256):
-            warnings.warn(f"{name} has changed since these figures were made. Run {volume} again.", stacklevel=2)
+    for name, what in changes_since(paths, volume, results.sources).items():
+        warnings.warn(f"{name} {what} since these figures were made. Run {volume} again.", stacklevel=2)
     return _as_table(results)
 
 
-def plan_for_sheet(layout: Layout, seed: int | None, at_least: Mapping[str, object] | None) -> Plan:
+def plan_for_sheet(layout: Layout, seed: int | None, at_least: Mapping[str, object] | None) -> IntakePlan:
     if len(set(layout.labels)) != 1:
         raise InputError(
             f"A sheet is scored against one column of labels, and was given {len(layout.labels)}. Name one. To use "
@@ -113,12 +116,12 @@ def plan_for_sheet(layout: Layout, seed: int | None, at_least: Mapping[str, obje
     except ValueError as error:
         raise InputError(f"Your own bars: {error}") from error
     try:
-        return Plan(seed=DEFAULT_SEED if seed is None else seed, intake=intake)
+        return IntakePlan(seed=DEFAULT_SEED if seed is None else seed, intake=intake)
     except ValidationError as error:
         raise InputError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.") from error
 
 
-def score_sheet(sheet: Sheet, layout: Layout, options: TableOptions, plan: Plan, sha256: str) -> Results:
+def score_sheet(sheet: Sheet, layout: Layout, options: TableOptions, plan: IntakePlan, sha256: str) -> Results:
     """Step four on one sheet. ``stamp score`` and ``score`` both end here."""
     volume = sheet_as_volume(sheet, layout, options, plan, sha256)
     figures = shadow_figures(volume.study, Evidence(volume.draws, volume.labels, volume.gradings))
@@ -148,7 +151,3 @@ def _as_table(results: Results) -> pd.DataFrame:
 
 def _workspace(folder: Folder) -> Workspace:
     return Workspace.current() if folder is None else Workspace(Path(folder).expanduser().resolve())
-
-
-def _has_hash(path: Path, sha256: str) -> bool:
-    return path.is_file() and Source.read(path).sha256() == sha256

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import settings
 
 from stamp_dagster.cli.app import main
-from stamp_dagster.files.starter import make_workspace
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.starter import make_workspace
 from tests.ollama import ollama  # noqa: F401
 from tests.standin import StandIn
 from tests.support import ROOT, made_once, run_stamp

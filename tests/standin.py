@@ -68,6 +68,11 @@ def hang():
     return Reply("hang")
 
 
+def drop():
+    """The connection breaks before any reply. The call is billed."""
+    return Reply("drop")
+
+
 def raw(body, status=200, headers=None):
     """Exactly these bytes, unbilled."""
     return Reply("raw", body, status=status, headers=headers or {})
@@ -169,6 +174,8 @@ class StandIn:
         self.most_at_once = max(self.most_at_once, self._at_once)
         if reply.form == "hang":
             return None
+        if reply.form == "drop":
+            return connection.transport.abort()
         send = partial(connection.send, status, answer, reply.headers)
         if self.most_at_once >= self._gather:
             while self._held:

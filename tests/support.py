@@ -10,16 +10,19 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pandas as pd
 import pytest
 from filelock import FileLock
 
-from stamp_dagster.domain.plan import Plan
-from stamp_dagster.domain.study import Study
-from stamp_dagster.protocol.evidence import Evidence
-from stamp_dagster.protocol.shadow import shadow_figures
+from stamp_dagster.pipeline import study_model
+from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.intake.shadow import shadow_figures
+
+WholeStudy = study_model()
+WholePlan = WholeStudy.plan_model()
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -99,9 +102,9 @@ def shadow(labels, judges, *, items=None, seated=(), chances=None, **intake):
         if one != " "
     ]
     gradings = pd.DataFrame(rows, columns=["draw_id", "judge", "repeat", "verdict", "cause", "truncated"])
-    study = Study(
+    study = WholeStudy(
         volume="v",
-        plan=Plan(intake={"resamples": 2000, **intake}),
+        plan=WholePlan(intake={"resamples": 2000, **intake}),
         seated=tuple(seated),
         candidates=tuple(name for name in judges if name not in seated),
         reference="ref",
@@ -115,7 +118,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=600, pause=0.3):
+def wait_for(condition, what, seconds=900, pause=0.3):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
@@ -131,30 +134,37 @@ def answers(url):
 
 
 @contextmanager
-def serving(command, cwd, health="/server_info", env=None):
-    """Run a server that takes ``--port``, and yield its address once it answers."""
+def server_process(command, cwd, health="/server_info", env=None):
+    """Run a server that takes ``--port``. Once it answers, yield its ``url``, its ``process`` and its ``log``."""
     port = free_port()
-    with (Path(cwd) / f"server-{port}.log").open("w") as log:
+    log = Path(cwd) / f"server-{port}.log"
+    with log.open("w") as output:
         process = subprocess.Popen(
             [*command, "--port", str(port)],
             cwd=cwd,
             env=os.environ | (env or {}),
-            stdout=log,
-            stderr=log,
+            stdout=output,
+            stderr=output,
             start_new_session=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
     url = f"http://127.0.0.1:{port}"
     try:
         wait_for(lambda: process.poll() is not None or answers(url + health), "the server")
-        assert process.poll() is None, Path(log.name).read_text()
-        yield url
+        assert process.poll() is None, log.read_text()
+        yield SimpleNamespace(url=url, process=process, log=log)
     finally:
         process.terminate()
         try:
             process.wait(60)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def serving(command, cwd, **options):
+    with server_process(command, cwd, **options) as server:
+        yield server.url
 
 
 def graphql(url, query, **variables):
@@ -228,11 +238,3 @@ def live_volume(
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
-
-
-def stop_sensor(url, name):
-    query = "{ repositoriesOrError { ... on RepositoryConnection { nodes { sensors { name sensorState { id } } } } } }"
-    [repository] = wait_for(lambda: graphql(url, query)["repositoriesOrError"].get("nodes"), "the code to load")
-    [state] = (one["sensorState"] for one in repository["sensors"] if one["name"] == name)
-    stopped = graphql(url, "mutation($id: String!) { stopSensor(id: $id) { __typename } }", id=state["id"])
-    assert stopped == {"stopSensor": {"__typename": "StopSensorMutationResult"}}

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, edit, figures_of, judge_file, live_volume, run_stamp
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -33,3 +34,32 @@ def test_links_lead_to_files_and_headings_that_exist(path):
         if heading:
             titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_the_manuals_study_takes_one_folder_and_one_line(root, tmp_path):
+    """It is added to a copy of the package, beside the manual's kind of judge."""
+    package = shutil.copytree(ROOT / "stamp_dagster", tmp_path / "code/stamp_dagster")
+    shutil.copyfile(ROOT / "dagster.yaml", tmp_path / "code/dagster.yaml")
+    files = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", (ROOT / "docs/development.md").read_text(), re.DOTALL))
+    (package / "studies/lengths").mkdir()
+    for name, code in (files | {"__init__.py": ""}).items():
+        (package / "studies/lengths" / name).write_text(code)
+    edit(package / "studies/__init__.py", '    "screen",\n', '    "screen",\n    "lengths",\n')
+    [kind] = re.findall(r"```python\n(.*?KIND = .*?)```", (ROOT / "docs/judges.md").read_text(), re.DOTALL)
+    (package / "calls/kinds/word_count.py").write_text(kind)
+    judge_file(root, "j", kind="word-count", terms=None, price=None, tail="[settings]\nmost = 5")
+    live_volume(root, draw=lambda i: {"answer": "Secret " + "word " * 30 * (i % 3 == 0), "held_out": i == 3})
+
+    def stamp(*arguments):
+        return run_stamp(root, *arguments, env=os.environ | {"PYTHONPATH": str(package.parent)}).stdout
+
+    stamp("run")
+    assert figures_of(root, "v")["intake/j/balanced_accuracy"]["value"] == 1
+    assert "How long are the answers?" in (root / "reports/v/index.html").read_text()
+    assert json.loads(stamp("sql", "SELECT count(*) n FROM lengths WHERE is_long", "--json")) == {"n": 7}
+    said = json.loads(stamp("explain", "v", "lengths/long", "--json"))
+    assert (said["value"], sum(row["is_long"] for row in said["draws"]), len(said["draws"])) == (7, 7, 20)
+    stamp("publish", "v", "--by", "me")
+    published = root / "record/published/v/data/lengths.jsonl"
+    assert (published.read_text().count("true"), "Secret" in published.read_text()) == (7, False)
+    assert "figures were recomputed" in stamp("verify", "v")

@@ -1,1 +1,1 @@
-"""Dagster assets, a module for each stage. An asset only wires; the work is in plain functions."""
+"""Dagster's assets, made from the steps."""

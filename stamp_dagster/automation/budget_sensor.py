@@ -1,69 +1,94 @@
 """Clears the queue for a volume that the ledger has halted. The reservation, not this, is what holds the cap."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import dagster as dg
-from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus, PartitionBackfill
-from dagster._core.storage.tags import BACKFILL_ID_TAG, PARTITION_NAME_TAG
 
-from stamp_dagster.assets.wiring import PAID_TAG
-from stamp_dagster.domain.study import Study
-from stamp_dagster.errors import InputError
-from stamp_dagster.files.budget import read_caps
-from stamp_dagster.files.volume import read_volume
-from stamp_dagster.grading.bookkeeper import halt_terms
-from stamp_dagster.journal.ledger import Ledger
+from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
+from stamp_dagster.automation.runs import find_runs, is_in_use, partition_of
+from stamp_dagster.automation.work import BATCH_TAG, JOBS, Passage
+from stamp_dagster.calls.bookkeeper import halt_terms
+from stamp_dagster.calls.budget import read_caps
+from stamp_dagster.calls.kinds import terms_of
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.step import STAGES
+from stamp_dagster.core.study import Study
+from stamp_dagster.pipeline import graph, read_volume
+from stamp_dagster.record.journal.ledger import Ledger
+from stamp_dagster.resources import dagster_internals as internals
 from stamp_dagster.resources.partitions import Partition
 from stamp_dagster.resources.workspace import WorkspaceResource
-from stamp_dagster.settings import Workspace
+from stamp_dagster.warehouse.freshness import freshness_of
 
 HALT_TAG = "stamp/halted"
+_CURSOR = Cursor(Passage)
 
 
-@dg.sensor(minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
-def budget_sensor(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> dg.SkipReason:
-    """Cancels the backfills and queued paid runs of a volume that has reached its cap, and says why."""
+class Halt(NamedTuple):
+    study: Study
+    reason: str
+
+
+@dg.sensor(jobs=list(JOBS.values()), minimum_interval_seconds=EVERY_TICK, default_status=dg.DefaultSensorStatus.RUNNING)
+def budget_sensor(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> dg.SensorResult:
+    """Cancels the backfills and queued paid runs of a volume at its cap, says why, and has a partial report made."""
+    instance = context.instance
     halted = standing_halts(workspace.paths)
-    if not halted:
-        return dg.SkipReason("No volume is halted.")
-    assert context.repository_def is not None
-    graph, instance = context.repository_def.asset_graph, context.instance
-    paid = {key for key in graph.get_all_asset_keys() if PAID_TAG in graph.get(key).tags}
-    # Backfills go first, or they would queue new runs. Running ones are left to stop themselves:
-    # ending one in the middle of a call would lose a reply that has been paid for.
-    for backfill in instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED])):
-        for volume in halted.keys() & _paid_volumes(backfill, paid):
-            tags = {**(backfill.tags or {}), HALT_TAG: halted[volume][1]}
-            instance.update_backfill(backfill._replace(tags=tags, status=BulkActionStatus.CANCELING))
-            context.log.warning(f"Cancelled backfill {backfill.backfill_id}. {volume}: {halted[volume][1]}")
-    for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.QUEUED])):
-        volume, judge = Partition.parse(run.tags.get(PARTITION_NAME_TAG, ""))
-        if volume in halted and (_costs(halted[volume][0], judge) or BACKFILL_ID_TAG in run.tags):
-            instance.add_run_tags(run.run_id, {HALT_TAG: halted[volume][1]})
-            instance.report_engine_event(f"Halted by the budget. {halted[volume][1]}", run)
-            instance.run_coordinator.cancel_run(run.run_id)
-    return dg.SkipReason("\n".join(f"{volume} is halted. {reason}" for volume, (_, reason) in halted.items()))
+    cut_short = {volume: one for volume, one in _CURSOR.read(context).items() if volume in halted}
+    cut_short |= {volume: Passage() for volume in _cancel_backfills(context, halted)}
+    _cancel_queued_runs(instance, halted)
+    requests = []
+    for volume, passage in list(cut_short.items()):
+        if not is_in_use(instance, workspace.paths, volume):
+            # While the halt stands these runs buy nothing: they store what was graded, and mark the rest as owed.
+            with freshness_of(workspace.paths, volume) as freshness:
+                going = passage.stage is not None
+                requests += (
+                    passage.go_on(instance, freshness) if going else passage.start(instance, freshness, STAGES[1:])
+                )
+            if passage.stage is None:
+                del cut_short[volume]
+    said = "\n".join(f"{volume} is halted. {halt.reason}" for volume, halt in halted.items()) or "No volume is halted."
+    cursor = _CURSOR.write(cut_short)
+    return dg.SensorResult(run_requests=requests, skip_reason=None if requests else said, cursor=cursor)
 
 
-def standing_halts(workspace: Workspace) -> dict[str, tuple[Study, str]]:
+def standing_halts(workspace: Workspace) -> dict[str, Halt]:
     halted = {}
     if Ledger.exists(workspace.record):
         with Ledger(workspace.record) as ledger:
             for volume in ledger.halted_volumes():
                 with suppress(InputError):  # A volume that can't be read can't spend.
                     study = read_volume(workspace, volume).study
-                    if reason := ledger.standing_halt(volume, halt_terms(study, read_caps(workspace, volume))):
-                        halted[volume] = study, reason
+                    terms = halt_terms(study, read_caps(workspace, volume, study.plan_model()))
+                    if reason := ledger.standing_halt(volume, terms):
+                        halted[volume] = Halt(study, reason)
     return halted
 
 
-def _costs(study: Study, judge: str | None) -> bool:
-    return judge in study.judges and study.judges[judge].live and not study.judges[judge].free
+def _cancel_backfills(context: dg.SensorEvaluationContext, halted: dict[str, Halt]) -> Iterator[str]:
+    """Yields the volume of each. Backfills go first, or they would queue new runs."""
+    paid = [dg.AssetKey(name) for name, step in graph().items() if step.paid]
+    for backfill in internals.active_backfills(context.instance, paid) if halted else ():
+        for volume in halted.keys() & {
+            one.volume for one in map(Partition.parse, backfill.partition_keys) if one.judge
+        }:
+            internals.cancel_backfill(context.instance, backfill.id, {HALT_TAG: halted[volume].reason})
+            context.log.warning(f"Cancelled backfill {backfill.id}. {volume}: {halted[volume].reason}")
+            yield volume
 
 
-def _paid_volumes(backfill: PartitionBackfill, paid: set[dg.AssetKey]) -> set[str]:
-    """The volumes for which a backfill asks for a paid asset."""
-    if (data := backfill.asset_backfill_data) is None:
-        return {one.volume for one in map(Partition.parse, backfill.partition_names or ()) if one.judge}
-    subsets = data.target_subset.partitions_subsets_by_asset_key
-    return {Partition.parse(key).volume for asset in paid & set(subsets) for key in subsets[asset].get_partition_keys()}
+def _cancel_queued_runs(instance: dg.DagsterInstance, halted: dict[str, Halt]) -> None:
+    """Running ones are left to stop themselves: ending one in the middle of a call would lose a paid reply."""
+    for run in find_runs(instance, statuses=[dg.DagsterRunStatus.QUEUED]) if halted else ():
+        volume, judge = partition_of(run)
+        if volume not in halted or BATCH_TAG in run.tags:  # A sensor's runs lead to the partial report.
+            continue
+        study, reason = halted[volume]
+        costs = judge in study.judges and study.judges[judge].live and not terms_of(study.judges[judge]).free
+        if costs or internals.BACKFILL_TAG in run.tags:
+            internals.tag_run(instance, run.run_id, {HALT_TAG: reason})
+            internals.cancel_queued_run(instance, run, f"Halted by the budget. {reason}")

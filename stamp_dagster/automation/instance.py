@@ -3,45 +3,26 @@
 import json
 import os
 import re
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 
 import dagster as dg
-from dagster._core.instance.ref import InstanceRef
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from stamp_dagster.automation import sqlite
-from stamp_dagster.automation.worker_runs import QUEUE, fail_abandoned_runs
-from stamp_dagster.errors import InputError, StoppedError
-from stamp_dagster.files.disk import write_text
-from stamp_dagster.files.starter import starter
-from stamp_dagster.journal.ledger import Ledger
-from stamp_dagster.journal.storage import STORAGE_FILE, read_servers
-from stamp_dagster.journal.stores import pointer_path
-from stamp_dagster.settings import Workspace
+from stamp_dagster.automation.worker_runs import QUEUE
+from stamp_dagster.core.disk import write_text
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.starter import starter
+from stamp_dagster.record.journal.ledger import Ledger
+from stamp_dagster.record.journal.storage import STORAGE_FILE, read_servers
+from stamp_dagster.record.journal.stores import pointer_path
+from stamp_dagster.resources.dagster_internals import NO_OUTPUT_CAPTURE, sqlite_settings
 
-COMMAND_TAG = "stamp/command"
-UNFINISHED = [
-    dg.DagsterRunStatus.NOT_STARTED,
-    dg.DagsterRunStatus.QUEUED,
-    dg.DagsterRunStatus.STARTING,
-    dg.DagsterRunStatus.STARTED,
-    dg.DagsterRunStatus.CANCELING,
-]
-
-# Capturing a run's output would take the terminal away from the command that is running it.
-_NO_CAPTURE = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
 # Dagster's settings name these variables, so that no password is written to a file, a run or the UI.
-_DATABASE, _BROKER = "STAMP_DAGSTER_DATABASE", "STAMP_DAGSTER_BROKER"
+_DATABASE = "STAMP_DAGSTER_DATABASE"
+_BROKER = "STAMP_DAGSTER_BROKER"
 _ON_SERVERS = {
-    "storage": {
-        "custom": {
-            "module": "stamp_dagster.automation.postgres",
-            "class": "KeptOpenPostgres",
-            "config": {"postgres_url": {"env": _DATABASE}},
-        }
-    },
+    "storage": {"postgres": {"postgres_url": {"env": _DATABASE}}},
     "run_launcher": {
         "module": "dagster_celery.launcher",
         "class": "CeleryRunLauncher",
@@ -69,54 +50,14 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
         text += _as_yaml(_ON_SERVERS)
     elif pointer_path(workspace.record).exists():
         Ledger(workspace.record)  # It refuses. A cluster that is still running keeps its settings.
-    overrides: dict[str, object] = {"compute_logs": _NO_CAPTURE}
     if not re.search(r"^(run_|event_log_|schedule_)?storage:", text, re.MULTILINE):  # It is left as it comes.
-        text += _as_yaml(stores := sqlite.storage_settings(workspace.dagster_home))
-        overrides["event_log_storage"] = stores["event_log_storage"] | {"class": sqlite.KeptOpenEventLog.__name__}
+        text += _as_yaml(sqlite_settings(workspace.dagster_home))
     write_text(workspace.dagster_home / "dagster.yaml", text)
     # Two commands that both find the storage missing would both create its tables.
     with FileLock(workspace.scratch / "locks" / "instance"):
-        reference = InstanceRef.from_dir(str(workspace.dagster_home), overrides=overrides)
-        return dg.DagsterInstance.from_ref(reference)
+        # Capturing a run's output would take the terminal away from the command that is running it.
+        return dg.DagsterInstance.local_temp(str(workspace.dagster_home), {"compute_logs": NO_OUTPUT_CAPTURE})
 
 
 def _as_yaml(settings: Mapping[str, object]) -> str:
     return "".join(f"\n{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in settings.items())
-
-
-@contextmanager
-def command_tags(workspace: Workspace) -> Iterator[dict[str, str]]:
-    """Tags for a command's runs. They name a lock that is held for as long as the command lives."""
-    token = uuid.uuid4().hex
-    path = workspace.scratch / "locks" / token
-    try:
-        with FileLock(path):
-            try:
-                yield {COMMAND_TAG: token}
-            except Exception:
-                if path.exists():
-                    raise
-                raise StoppedError(
-                    f"{workspace.scratch} was deleted during the run. Run it again: no call is paid for twice."
-                ) from None
-    finally:
-        path.unlink(missing_ok=True)
-
-
-def clear_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
-    """A killed command's or worker's run would stay "started", and hold a slot in the queue, for ever."""
-    fail_abandoned_runs(instance, workspace)
-    for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED)):
-        if (token := run.tags.get(COMMAND_TAG, "")).isalnum():
-            with suppress(Timeout), FileLock(workspace.scratch / "locks" / token, timeout=0):
-                current = instance.get_run_by_id(run.run_id)
-                if current and not current.is_finished:
-                    instance.report_run_canceled(current, "The command that ran this has ended.")
-
-
-def latest_metadata(instance: dg.DagsterInstance, asset: str, partition: str) -> dict[str, object]:
-    """What a partition's last materialisation recorded. Empty if it has had none."""
-    wanted = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[partition])
-    records = instance.fetch_materializations(wanted, limit=1).records
-    latest = records[0].asset_materialization if records else None
-    return {key: entry.value for key, entry in latest.metadata.items()} if latest else {}

@@ -1,44 +1,81 @@
 """Runs a volume in this process, stage by stage, with no daemon."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
-import dagster as dg
-
-from stamp_dagster.automation.instance import clear_dead_runs, command_tags
-from stamp_dagster.automation.jobs import JOBS, partitions_of
-from stamp_dagster.domain.study import Study
-from stamp_dagster.grading.watcher import Watcher
-from stamp_dagster.resources.partitions import Partition, register
-from stamp_dagster.settings import Workspace
+from stamp_dagster.assets.factory import IncompleteRun
+from stamp_dagster.automation.connections import kept_open
+from stamp_dagster.automation.definitions import build_definitions
+from stamp_dagster.automation.instance import open_instance
+from stamp_dagster.automation.runs import clear_dead_runs, command_tags
+from stamp_dagster.automation.work import Work, materialise_empty, work_in
+from stamp_dagster.calls.watcher import TICK_SECONDS, Watcher
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.step import STAGES
+from stamp_dagster.core.study import Study
+from stamp_dagster.pipeline import graph
+from stamp_dagster.resources.partitions import register
+from stamp_dagster.resources.warehouse import DUCKDB
+from stamp_dagster.warehouse.freshness import freshness_of
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 JUDGES_AT_ONCE = 8
 
 
-def run_volume(
-    definitions: dg.Definitions, instance: dg.DagsterInstance, workspace: Workspace, study: Study, watcher: Watcher
-) -> None:
-    clear_dead_runs(instance, workspace)
-    register(instance, study.volume, study.partition_judges)
-    with command_tags(workspace) as tags:
-        for stage, unresolved in JOBS.items():
-            job = definitions.resolve_job_def(unresolved.name)
+def run_volume(workspace: Workspace, study: Study, watcher: Watcher) -> None:
+    definitions = build_definitions(workspace, watcher)
+    live = {name for name, file in study.judges.items() if file.live}
+    with (
+        DUCKDB.get_connection(),
+        kept_open(workspace.dagster_home),
+        open_instance(workspace) as instance,
+        command_tags(workspace) as tags,
+    ):
+        clear_dead_runs(instance, workspace)
+        register(instance, study.volume, study.partition_judges)
 
-            def execute(partition: Partition, job: dg.JobDefinition = job) -> None:
-                try:
-                    with watcher.baton:
-                        job.execute_in_process(_QUIET, instance, partition_key=partition.key, tags=tags)
-                except BaseException:
-                    watcher.interrupted = True  # A bad key, say: the other judges stop too.
-                    raise
+        def execute(work: Work) -> None:
+            try:
+                with watcher.dagster_lock, suppress(IncompleteRun):  # The later stages make a partial report.
+                    definitions.resolve_job_def(work.job_name).execute_in_process(
+                        _QUIET, instance, partition_key=work.partition.key, asset_selection=work.assets, tags=tags
+                    )
+            except BaseException:
+                watcher.interrupted = True  # A bad key, say: the other judges stop too.
+                raise
 
-            partitions = partitions_of(stage, study.volume, study.partition_judges)
-            live = [one for one in partitions if one.judge in study.judges and study.judges[one.judge].live]
-            for partition in partitions:
-                if partition not in live:
-                    execute(partition)
-            # Live judges mostly wait, so each gets a thread. A killed command then leaves no child to spend on.
-            with watcher.catching_interrupts(), ThreadPoolExecutor(JUDGES_AT_ONCE) as pool:
-                errors = [error for run in [pool.submit(execute, one) for one in live] if (error := run.exception())]
-            if errors:
-                raise min(errors, key=lambda error: getattr(error, "exit_status", 0))
+        put_off: list[Work] = []
+        for stage in STAGES:
+            with freshness_of(workspace, study.volume) as freshness:
+                materialise_empty(instance, freshness)
+                runs = work_in(freshness, stage)
+            meanwhile = put_off
+            put_off = []
+            if live and stage == STAGES[0]:
+                runs, put_off = _split_off_what_can_wait(runs[0])
+            for work in (one for one in runs if one.partition.judge not in live):
+                execute(work)
+            _overlap(execute, [work for work in runs if work.partition.judge in live], meanwhile, watcher)
+        with freshness_of(workspace, study.volume) as freshness:
+            materialise_empty(instance, freshness)
+
+
+def _overlap(execute: Callable[[Work], None], live: list[Work], free: list[Work], watcher: Watcher) -> None:
+    """Live judges mostly wait, so each gets a thread. A killed command then leaves no child to spend on."""
+    with watcher.catching_interrupts(), ThreadPoolExecutor(JUDGES_AT_ONCE) as pool:
+        started = [pool.submit(execute, work) for work in live]
+        while free and not watcher.replied.is_set() and wait(started, TICK_SECONDS).not_done:
+            pass  # Until then, free work would only hold up the first calls.
+        started += [pool.submit(execute, work) for work in free]
+        errors = [error for run in started if (error := run.exception())]
+    if errors:
+        raise min(errors, key=lambda error: getattr(error, "exit_status", 0))
+
+
+def _split_off_what_can_wait(work: Work) -> tuple[list[Work], list[Work]]:
+    """Free work that no judge's first step needs, such as the screen, is done while those wait for their replies."""
+    needed = {name for step in graph().values() if step.stage in STAGES[:2] for name in step.parents}
+    now = tuple(name for name in work.steps if name in needed)
+    later = tuple(name for name in work.steps if name not in needed)
+    return [work._replace(steps=now)], [work._replace(steps=later)] if later else []

@@ -1,121 +1,111 @@
 """Screens each volume whose current draws have not been screened."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import dagster as dg
-from filelock import FileLock, Timeout
 
-from stamp_dagster.assets.screen import DRAWS_VERSION, draws_version
-from stamp_dagster.automation.instance import COMMAND_TAG, UNFINISHED, clear_dead_runs, latest_metadata
-from stamp_dagster.domain.study import Study
-from stamp_dagster.errors import InputError
-from stamp_dagster.files.volume import Signature, read_volume, signature
+from stamp_dagster.assets.factory import SCREEN_JOB
+from stamp_dagster.automation.runs import clear_dead_runs, find_runs, is_in_use
+from stamp_dagster.automation.signs import inputs_sign, outputs_sign
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.pipeline import graph
+from stamp_dagster.resources.dagster_internals import PARTITION_TAG
 from stamp_dagster.resources.partitions import Partition, register
-from stamp_dagster.resources.warehouse import FINGERPRINT
 from stamp_dagster.resources.workspace import WorkspaceResource
-from stamp_dagster.settings import Workspace
+from stamp_dagster.studies.screen.plan import ScreenStudy
+from stamp_dagster.warehouse.freshness import PLAN, Status, freshness_of
+from stamp_dagster.warehouse.parquet import Part
 
 SCREEN_TAG = "stamp/screen"
 MOST_TRIES = 3
-_PARTITION_TAG = "dagster/partition"
 
-SCREEN_JOB = dg.define_asset_job(
-    "screen",
+_FREE_JOB = dg.define_asset_job(
+    SCREEN_JOB,
     dg.AssetSelection.assets("screen_flags").upstream(),
     description="Reads a volume's draws and screens them. It calls no judge.",
 )
+_PAID_JOB = dg.define_asset_job("judge_screen", "judge_screen_flags", description="The second, paid screen.")
 
 
-@dg.schedule(job=SCREEN_JOB, cron_schedule="* * * * *", default_status=dg.DefaultScheduleStatus.RUNNING)
+class Screening(NamedTuple):
+    study: ScreenStudy
+    screened: bool
+    waits_for_judge: bool
+
+
+@dg.schedule(job=_FREE_JOB, cron_schedule="* * * * *", default_status=dg.DefaultScheduleStatus.RUNNING)
 def screen_schedule(
     context: dg.ScheduleEvaluationContext, workspace: WorkspaceResource
 ) -> list[dg.RunRequest] | dg.SkipReason:
     """Screens each volume whose current draws have not been screened. It spends nothing."""
-    instance, requests, notes = context.instance, [], []
-    clear_dead_runs(instance, workspace.paths)
+    requests = []
+    notes = []
+    clear_dead_runs(context.instance, workspace.paths)
     for volume in workspace.paths.volumes():
-        study = _current(workspace.paths, volume)
-        if isinstance(study, str):
-            notes.append(f"{volume}: not screened. {study}")
-        elif _is_screened(instance, study):
+        found = _screening(workspace.paths, volume)
+        if isinstance(found, str):
+            notes.append(f"{volume}: not screened. {found}")
+        elif found.screened:
             continue
-        elif obstacle := _obstacle(instance, workspace.paths, study):
+        elif obstacle := _obstacle(context.instance, workspace.paths, found.study):
             notes.append(f"{volume}: not screened. {obstacle}")
         else:
-            register(instance, volume, [])
-            requests.append(dg.RunRequest(partition_key=volume, tags={SCREEN_TAG: study.fingerprint}))
+            register(context.instance, volume, [])
+            requests.append(dg.RunRequest(partition_key=volume, tags={SCREEN_TAG: found.study.fingerprint}))
     for note in notes:
         context.log.warning(note)
     return requests or dg.SkipReason("\n".join(notes) or "Every volume's draws have been screened.")
 
 
-JUDGE_SCREEN_JOB = dg.define_asset_job("judge_screen", "judge_screen_flags", description="The second, paid screen.")
-
-
-@dg.schedule(job=JUDGE_SCREEN_JOB, cron_schedule="* * * * *", default_status=dg.DefaultScheduleStatus.RUNNING)
+@dg.schedule(job=_PAID_JOB, cron_schedule="* * * * *", default_status=dg.DefaultScheduleStatus.RUNNING)
 def judge_screen_schedule(
     context: dg.ScheduleEvaluationContext, workspace: WorkspaceResource
 ) -> list[dg.RunRequest] | dg.SkipReason:
     """Where a plan names a judge as a second screen, runs it once on each newly screened version of the volume."""
-    instance, requests = context.instance, []
+    instance = context.instance
+    requests = []
     for volume in workspace.paths.volumes():
-        study = _current(workspace.paths, volume)
-        if isinstance(study, str) or not (study.plan.screen.judge and study.may_call):
+        found = _screening(workspace.paths, volume)
+        if isinstance(found, str) or not found.waits_for_judge or is_in_use(instance, workspace.paths, volume):
             continue
-        key = Partition(volume, study.plan.screen.judge).key
-        ready = latest_metadata(instance, "draws", volume).get(FINGERPRINT) == study.fingerprint
-        done = latest_metadata(instance, "judge_screen_flags", key).get(FINGERPRINT) == study.fingerprint
-        if ready and not done and not _is_in_use(instance, workspace.paths, volume):
-            register(instance, volume, study.partition_judges)
-            tags = {SCREEN_TAG: study.fingerprint}
-            if not instance.get_runs(dg.RunsFilter(job_name=JUDGE_SCREEN_JOB.name, tags=tags), limit=1):
-                requests.append(dg.RunRequest(partition_key=key, tags=tags))
+        register(instance, volume, found.study.partition_judges)
+        tags = {SCREEN_TAG: found.study.fingerprint}
+        if not find_runs(instance, 1, job_name=_PAID_JOB.name, tags=tags):
+            key = Partition(volume, found.study.plan.screen.judge).key
+            assets = [dg.AssetKey("judge_screen_flags")]
+            requests.append(dg.RunRequest(partition_key=key, tags=tags, asset_selection=assets))
     return requests or dg.SkipReason("No plan is waiting for a paid screen.")
 
 
-def _current(workspace: Workspace, volume: str) -> Study | str:
-    """The volume as it now reads, or why it can't be read."""
-    try:
-        return _read(workspace, volume, signature(workspace, volume))
-    except OSError as error:  # A file went away while it was being looked at.
-        return str(error)
+def _screening(workspace: Workspace, volume: str) -> Screening | str:
+    """How far the volume has been screened, or why it can't be read."""
+    return _look(workspace, volume, inputs_sign(workspace, volume), outputs_sign(workspace, volume))
 
 
 @lru_cache(maxsize=1024)  # A schedule has no cursor. With this, a tick reads only the volumes that have changed.
-def _read(workspace: Workspace, volume: str, _: Signature) -> Study | str:
+def _look(workspace: Workspace, volume: str, *signs: str) -> Screening | str:
     try:
-        return read_volume(workspace, volume).study
-    except InputError as error:
+        with freshness_of(workspace, volume) as freshness:
+            study = freshness.study
+
+            def status(name: str, judge: str | None = None) -> Status:
+                return freshness.status(Part(graph()[name], judge))
+
+            judge = study.plan.screen.judge
+            ready = judge and study.may_call and status(PLAN) is status("draws") is Status.CURRENT
+            waits = ready and status("judge_screen_flags", judge) in (Status.MISSING, Status.STALE)
+            return Screening(study, status("screen_flags") is Status.CURRENT, bool(waits))
+    except (InputError, OSError) as error:
         return str(error)
 
 
-def _is_screened(instance: dg.DagsterInstance, study: Study) -> bool:
-    return latest_metadata(instance, "screen_flags", study.volume).get(DRAWS_VERSION) == draws_version(study)
-
-
-def _obstacle(instance: dg.DagsterInstance, workspace: Workspace, study: Study) -> str:
-    if _is_in_use(instance, workspace, study.volume):
+def _obstacle(instance: dg.DagsterInstance, workspace: Workspace, study: ScreenStudy) -> str:
+    if is_in_use(instance, workspace, study.volume):
         return "Another run is using it."
-    tags = {_PARTITION_TAG: study.volume, SCREEN_TAG: study.fingerprint}
-    failed = instance.get_runs(dg.RunsFilter(tags=tags, statuses=[dg.DagsterRunStatus.FAILURE]), limit=MOST_TRIES)
+    tags = {PARTITION_TAG: study.volume, SCREEN_TAG: study.fingerprint}
+    failed = find_runs(instance, MOST_TRIES, tags=tags, statuses=[dg.DagsterRunStatus.FAILURE])
     if len(failed) == MOST_TRIES:
         return f"The screen failed {MOST_TRIES} times. See the log of run {failed[0].run_id[:8]}, then materialise it."
     return ""
-
-
-def _is_in_use(instance: dg.DagsterInstance, workspace: Workspace, volume: str) -> bool:
-    """The screen's run replaces `plan`, which would stop work that began from earlier files."""
-    running = instance.get_runs(dg.RunsFilter(statuses=UNFINISHED))
-    if any(Partition.parse(run.tags.get(_PARTITION_TAG, "")).volume == volume for run in running):
-        return True
-    # Between two stages a command has no run, but it still holds its lock.
-    latest = instance.get_runs(dg.RunsFilter(tags={_PARTITION_TAG: volume}), limit=1)
-    token = latest[0].tags.get(COMMAND_TAG, "") if latest else ""
-    lock = workspace.scratch / "locks" / token
-    if not (token.isalnum() and lock.exists()):
-        return False
-    try:
-        with FileLock(lock, timeout=0):
-            return False
-    except Timeout:
-        return True

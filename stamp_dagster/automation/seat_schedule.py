@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from stamp_dagster.files.seats import read_seats
-from stamp_dagster.intake.seating import today
-from stamp_dagster.protocol.seats import holders
+from stamp_dagster.record.seat_rules import holders
+from stamp_dagster.record.seats import read_seats
 from stamp_dagster.resources.workspace import WorkspaceResource
+from stamp_dagster.studies.intake.seating import today
 
 
 def _due(workspace: WorkspaceResource) -> str:

@@ -1,42 +1,134 @@
-"""Marks a volume's figures as stale when a source changes. Dagster's own staleness looks only one hop back."""
+"""Keeps the UI true to the workspace between runs. Dagster's own staleness looks only one hop back, and at no file."""
 
-import hashlib
-import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import dagster as dg
 
-from stamp_dagster.files.volume import signature
-from stamp_dagster.publishing.stored import changed_sources, in_words
-from stamp_dagster.resources.partitions import VOLUMES
+from stamp_dagster.assets.factory import CURRENT_CHECK, describe_stops
+from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
+from stamp_dagster.automation.signs import inputs_sign, outputs_sign
+from stamp_dagster.automation.work import empty_materialisation
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.results import read_results
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.pipeline import graph
+from stamp_dagster.publishing.bundle import bundle_folder
+from stamp_dagster.publishing.pages import write_index
+from stamp_dagster.record.journal.ledger import Ledger
+from stamp_dagster.record.journal.reading import spent_by_volume
+from stamp_dagster.resources.dagster_internals import report_check
+from stamp_dagster.resources.partitions import JUDGES, VOLUMES, Partition
 from stamp_dagster.resources.workspace import WorkspaceResource
+from stamp_dagster.warehouse.changes import changes_since, in_words
+from stamp_dagster.warehouse.freshness import Freshness, Status, freshness_of
+from stamp_dagster.warehouse.parquet import Part
+from stamp_dagster.warehouse.stored import stored_parts
 
 STALE = "STALE"
-_FIGURES = dg.AssetKey("figures")
+EVENTS_A_TICK = 400
+_HEADLINES = ("figures", "report")
+Event = dg.AssetMaterialization | dg.AssetObservation | dg.AssetCheckEvaluation
 
 
-@dg.sensor(minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
+@dataclass
+class Told:
+    """What the sensor has told the UI of one volume."""
+
+    sign: str = ""
+    why: str = ""
+    stale: dict[str, int] = field(default_factory=dict)
+    """Each partition that is marked as stale, with the time of its file then."""
+    off_roster: list[str] = field(default_factory=list)
+
+
+_CURSOR = Cursor(Told)
+
+
+@dg.sensor(minimum_interval_seconds=EVERY_TICK, default_status=dg.DefaultSensorStatus.RUNNING)
 def stale_sensor(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> dg.SensorResult:
-    """Says on a `figures` partition which source file has changed since it was made. It starts no run."""
-    before, after, events = json.loads(context.cursor or "{}"), {}, []
-    for volume in context.instance.get_dynamic_partitions(str(VOLUMES.name)):
-        wanted = dg.AssetRecordsFilter(_FIGURES, asset_partitions=[volume])
-        for record in context.instance.fetch_materializations(wanted, limit=1).records:
-            last = before.get(volume, {})
-            last = after[volume] = last if last.get("event") == record.storage_id else {"said": ""}
+    """Fails the `current` check of all that is stale, fills the partitions of judges off a roster, and drops deleted
+    volumes. It starts no run."""
+    paths = workspace.paths
+    before = _CURSOR.read(context)
+    after = {volume: before.get(volume, Told()) for volume in _present_volumes(context.instance, paths)}
+    judges = sorted(context.instance.get_dynamic_partitions(str(JUDGES.name)))
+    spent = _spent(paths)
+    events: list[Event] = []
+    for volume, told in after.items():
+        sign = f"{inputs_sign(paths, volume)} {outputs_sign(paths, volume)} {spent.get(volume)} {len(judges)}"
+        if sign != told.sign and len(events) < EVENTS_A_TICK:
+            told.sign = sign
             try:
-                files = hashlib.sha256(repr(signature(workspace.paths, volume)).encode()).hexdigest()
-            except OSError:  # A file went away while it was being looked at.
-                continue
-            if files == last.get("files") or record.asset_materialization is None:
-                continue
-            sources: Any = record.asset_materialization.metadata["sources"].value
-            said = in_words(changed_sources(workspace.paths, volume, sources))
-            if said != last["said"]:
-                text = f"Yes: {said}. Materialise the volume again." if said else "No: the sources are as they were."
-                events.append(dg.AssetObservation(_FIGURES, text, {STALE: text}, partition=volume))
-            after[volume] = {"event": record.storage_id, "files": files, "said": said}
-    stale = [f"{volume} is stale: {one['said']}." for volume, one in after.items() if one["said"]]
-    return dg.SensorResult(
-        asset_events=list(events), skip_reason="\n".join(stale) or "No figure is stale.", cursor=json.dumps(after)
-    )
+                with freshness_of(paths, volume) as freshness:
+                    events += [*_mark_stale(paths, volume, told, freshness), *_fill(freshness, judges, told)]
+            except InputError:
+                events += _mark_stale(paths, volume, told, None)
+    for result in (one for one in events if isinstance(one, dg.AssetCheckEvaluation)):
+        report_check(context.instance, result)
+    others: list[Any] = [one for one in events if not isinstance(one, dg.AssetCheckEvaluation)]
+    stale = [f"{volume} is stale: {told.why}." for volume, told in after.items() if told.stale]
+    said = "\n".join(stale) or "No figure is stale."
+    return dg.SensorResult(asset_events=others, skip_reason=said, cursor=_CURSOR.write(after))
+
+
+def _present_volumes(instance: dg.DagsterInstance, workspace: Workspace) -> list[str]:
+    """A volume whose folder is gone leaves the UI and the index, unless it was published. Its history is kept."""
+    registered = instance.get_dynamic_partitions(str(VOLUMES.name))
+    present = workspace.volumes()
+    if gone := [one for one in registered if one not in present and not bundle_folder(workspace, one).is_dir()]:
+        write_index(workspace)
+        for volume in gone:
+            instance.delete_dynamic_partition(str(VOLUMES.name), volume)
+    return [volume for volume in registered if volume in present]
+
+
+def _spent(workspace: Workspace) -> dict[str, int]:
+    if not Ledger.exists(workspace.record):
+        return {}
+    with Ledger(workspace.record) as ledger:
+        return spent_by_volume(ledger)
+
+
+def _mark_stale(workspace: Workspace, volume: str, told: Told, freshness: Freshness | None) -> Iterator[Event]:
+    """With no ``freshness`` the volume can't be run as it stands, so all of its results are stale."""
+    marked = told.stale
+    said = told.why
+    told.stale = {}
+    told.why = _why_stale(workspace, volume, readable=freshness is not None)
+    for part, changed_at in stored_parts(workspace, volume).items():
+        key = f"{part.step.name}/{part.judge or ''}"
+        if freshness is None or (freshness.applies(part) and freshness.status(part) is Status.STALE):
+            told.stale[key] = changed_at
+            if marked.get(key) != changed_at or said != told.why:
+                text = f"{told.why}. Materialise the volume again."
+                yield from _tell(volume, part, f"Yes: {text}", f"Stale: {text}")
+        elif key in marked:
+            stops = freshness.stops([part])
+            restored = "No: the sources are as they were." if marked[key] == changed_at else ""
+            yield from _tell(volume, part, restored, describe_stops(stops) if stops else None)
+
+
+def _tell(volume: str, part: Part, observed: str, failure: str | None) -> Iterator[Event]:
+    asset = dg.AssetKey(part.step.name)
+    partition = str(Partition(volume, part.judge).key)
+    yield dg.AssetCheckEvaluation(asset, CURRENT_CHECK, failure is None, description=failure, partition=partition)
+    if observed and part.step.name in _HEADLINES:
+        yield dg.AssetObservation(asset, observed, {STALE: observed}, partition=partition)
+
+
+def _why_stale(workspace: Workspace, volume: str, *, readable: bool) -> str:
+    with suppress(OSError, ValueError):  # It has no report yet.
+        if changes := changes_since(workspace, volume, read_results(workspace.reports / volume).sources):
+            return in_words(changes)
+    return "a file, the record or the release has changed" if readable else "it can't be run as it stands"
+
+
+def _fill(freshness: Freshness, judges: list[str], told: Told) -> Iterator[Event]:
+    """Every judge is crossed with every volume, and those that have no work in one would be "missing" for ever."""
+    off_roster = [judge for judge in judges if judge not in freshness.study.partition_judges]
+    for judge in (one for one in off_roster if one not in told.off_roster):
+        yield from (empty_materialisation(freshness, Part(step, judge)) for step in graph().values() if step.per_judge)
+    told.off_roster = off_roster

@@ -1,24 +1,32 @@
-"""Notices a new or changed volume folder, and takes it through the stages."""
+"""Notices a new or changed volume folder, takes it through the stages, and resumes it after an outage."""
 
-import hashlib
-import uuid
+import os
+import time
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 import dagster as dg
-from pydantic import TypeAdapter
 
-from stamp_dagster.automation.budget_sensor import HALT_TAG
-from stamp_dagster.automation.instance import clear_dead_runs, latest_metadata
-from stamp_dagster.automation.jobs import JOBS, partitions_of
-from stamp_dagster.domain.study import Study
-from stamp_dagster.errors import InputError
-from stamp_dagster.files.volume import read_volume, signature
-from stamp_dagster.resources.partitions import register
-from stamp_dagster.resources.warehouse import FINGERPRINT
+from stamp_dagster.assets.factory import INCOMPLETE_TAG, describe_stops
+from stamp_dagster.automation.budget_sensor import standing_halts
+from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
+from stamp_dagster.automation.runs import COMMAND_TAG, clear_dead_runs, is_in_use, latest_run
+from stamp_dagster.automation.signs import inputs_sign, outputs_sign
+from stamp_dagster.automation.work import JOBS, Passage
+from stamp_dagster.calls.stops import StopKind
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.step import STAGES
+from stamp_dagster.pipeline import graph
+from stamp_dagster.resources.partitions import Partition, register
 from stamp_dagster.resources.workspace import WorkspaceResource
-from stamp_dagster.settings import Workspace
+from stamp_dagster.warehouse.freshness import PLAN, Freshness, Status, freshness_of
+from stamp_dagster.warehouse.parquet import Part
 
-BATCH_TAG = "stamp/batch"
+FIRST_WAIT_SECONDS = 60
+LONGEST_WAIT_SECONDS = 6 * 3600
+MOST_RESUMES = 12
+"""About a day of them. A failed call can be billed, so they do not go on for ever."""
 
 
 @dataclass
@@ -27,96 +35,118 @@ class Watch:
 
     signature: str
     settled: bool = False
-    stage: str | None = None
-    batch: str = ""
-    """Marks the runs of the stage that is under way."""
-    roster: list[str] = field(default_factory=list)
-    trouble: str = ""
+    passage: Passage = field(default_factory=Passage)
+    outputs: str = ""
+    """The sign of its results when they were last looked at."""
+    waiting: str = ""
+    """Why it is not complete."""
+    resumes: int = 0
+    resume_at: float | None = None
+
+    @property
+    def status(self) -> str:
+        if not self.settled:
+            return "waiting for its files to stop changing."
+        if self.passage.stage:
+            return f"the {self.passage.stage} stage is running."
+        return self.passage.trouble or self.waiting
 
 
-_CURSOR = TypeAdapter(dict[str, Watch])
+_CURSOR = Cursor(Watch)
 
 
-@dg.sensor(jobs=list(JOBS.values()), minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(jobs=list(JOBS.values()), minimum_interval_seconds=EVERY_TICK, default_status=dg.DefaultSensorStatus.RUNNING)
 def volume_sensor(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> dg.SensorResult:
-    """Runs each new or changed folder under `assets/`, once its files have stopped changing."""
+    """Runs each new or changed folder under `assets/` once its files stop changing, and resumes after an outage."""
     clear_dead_runs(context.instance, workspace.paths)
-    before = _CURSOR.validate_json(context.cursor or "{}")
-    watches, requests = {}, []
+    before = _CURSOR.read(context)
+    watches = {}
+    requests = []
     for volume in workspace.paths.volumes():
-        watches[volume], wanted = _advance(context, workspace.paths, volume, before.get(volume))
-        requests += wanted
-    status = "\n".join(f"{volume}: {said}" for volume, watch in watches.items() if (said := _status(watch)))
+        watch = watches[volume] = before.get(volume, Watch(""))
+        if watch.passage.is_running(context.instance):
+            continue
+        if (signature := inputs_sign(workspace.paths, volume)) != watch.signature:
+            watches[volume] = Watch(signature)
+            continue
+        said = watch.passage.trouble
+        try:
+            requests += _advance(context.instance, workspace.paths, volume, watch)
+        except InputError as error:
+            watch.passage = Passage(trouble=f"not run. {error}")
+            watch.settled = True
+        if watch.passage.trouble not in ("", said):
+            watch.outputs = outputs_sign(workspace.paths, volume)
+            context.log.error(f"{volume}: {watch.passage.trouble}")
+    status = "\n".join(f"{volume}: {watch.status}" for volume, watch in watches.items() if watch.status)
     return dg.SensorResult(
         run_requests=requests,
         skip_reason=None if requests else status or "Every volume is up to date.",
-        cursor=_CURSOR.dump_json(watches).decode(),
+        cursor=_CURSOR.write(watches),
     )
 
 
-def _status(watch: Watch) -> str:
-    if not watch.settled:
-        return "waiting for its files to stop changing."
-    return f"the {watch.stage} stage is running." if watch.stage else watch.trouble
-
-
-def _advance(
-    context: dg.SensorEvaluationContext, workspace: Workspace, volume: str, watch: Watch | None
-) -> tuple[Watch, list[dg.RunRequest]]:
-    runs = context.instance.get_runs(dg.RunsFilter(tags={BATCH_TAG: watch.batch})) if watch and watch.stage else []
-    if watch and not all(run.is_finished for run in runs):
-        return watch, []
-    try:
-        now = hashlib.sha256(repr(signature(workspace, volume)).encode()).hexdigest()
-    except OSError:  # A file went away while it was being looked at.
-        return Watch(""), []
-    if watch is None or watch.signature != now:
-        return Watch(now), []
-    if not watch.settled:
-        return watch, _begin(context, workspace, volume, watch)
-    if watch.stage is None:
-        return watch, []
-    if halts := [run.tags[HALT_TAG] for run in runs if HALT_TAG in run.tags]:
-        watch.trouble, watch.stage = f"halted. {halts[0]}", None
-        return watch, []
-    if unsuccessful := [run.run_id[:8] for run in runs if not run.is_success]:
-        watch.trouble = (
-            f"the {watch.stage} stage did not finish (run {', '.join(unsuccessful)}). "
-            "See that run's log, then change a file or materialise the volume."
-        )
-        context.log.error(f"{volume}: {watch.trouble}")
-        watch.stage = None
-        return watch, []
-    return watch, _request(volume, watch, list(JOBS)[list(JOBS).index(watch.stage) + 1 :])
-
-
-def _begin(context: dg.SensorEvaluationContext, workspace: Workspace, volume: str, watch: Watch) -> list[dg.RunRequest]:
-    watch.settled = True
-    try:
-        study = read_volume(workspace, volume).study
-        register(context.instance, volume, study.partition_judges)
-        study.require_leave_to_call()
-    except InputError as error:
-        watch.trouble = f"not run. {error}"
-        context.log.error(f"{volume}: {watch.trouble}")
+def _advance(instance: dg.DagsterInstance, workspace: Workspace, volume: str, watch: Watch) -> list[dg.RunRequest]:
+    due = watch.resume_at is not None and watch.resume_at <= time.time()
+    if watch.settled and not (watch.passage.stage or due or outputs_sign(workspace, volume) != watch.outputs):
         return []
-    watch.roster = list(study.partition_judges)
-    return [] if _has_report(context.instance, workspace, study) else _request(volume, watch, list(JOBS))
+    with freshness_of(workspace, volume) as freshness:
+        if watch.passage.stage:
+            requests = watch.passage.go_on(instance, freshness)
+            if requests or watch.passage.trouble:
+                return requests
+        elif is_in_use(instance, workspace, volume):
+            watch.waiting = "a run is under way."
+            return []
+        changed = not watch.settled
+        watch.settled = True
+        watch.passage = Passage()
+        watch.outputs = outputs_sign(workspace, volume)
+        register(instance, volume, freshness.study.partition_judges)
+        freshness.study.require_leave_to_call()
+        if not _should_run(instance, freshness, watch, changed=changed, due=due):
+            return []
+        return watch.passage.start(instance, freshness, STAGES)
 
 
-def _has_report(instance: dg.DagsterInstance, workspace: Workspace, study: Study) -> bool:
-    said = latest_metadata(instance, "report", study.volume)
-    current = said.get(FINGERPRINT) == study.fingerprint and bool(said.get("complete"))
-    return current and (workspace.reports / study.volume / "index.html").is_file()
+def _should_run(instance: dg.DagsterInstance, freshness: Freshness, watch: Watch, *, changed: bool, due: bool) -> bool:
+    """If it should not, ``watch`` says what the volume waits for."""
+    watch.waiting = ""
+    watch.resume_at = None
+    if freshness.all_current():
+        watch.resumes = 0
+        return False
+    if freshness.status(Part(graph()[PLAN])) is Status.CURRENT and (why := _needs_a_person(instance, freshness)):
+        watch.waiting = f"{why} It waits for you."
+        return False
+    stops = freshness.stops(freshness.parts())
+    if changed:
+        return True
+    if not stops:
+        watch.waiting = "not up to date. Materialise it, or change a file."
+    elif watch.resumes >= MOST_RESUMES:
+        watch.waiting = f"{describe_stops(stops)} It was resumed {MOST_RESUMES} times, and now waits for you."
+    elif due:
+        watch.resumes += 1
+        return True
+    else:
+        first = float(os.environ.get("STAMP_RESUME_SECONDS") or FIRST_WAIT_SECONDS)
+        watch.resume_at = time.time() + min(first * 2**watch.resumes, LONGEST_WAIT_SECONDS)
+        at = datetime.fromtimestamp(watch.resume_at, UTC)
+        watch.waiting = f"{describe_stops(stops)} It resumes by itself at {at:%H:%M:%S} UTC."
+    return False
 
 
-def _request(volume: str, watch: Watch, stages: list[str]) -> list[dg.RunRequest]:
-    """Ask for the runs of the first of these stages that has any."""
-    watch.stage = next((stage for stage in stages if partitions_of(stage, volume, watch.roster)), None)
-    if watch.stage is None:
-        return []
-    watch.batch = uuid.uuid4().hex
-    return [
-        dg.RunRequest(job_name=JOBS[watch.stage].name, partition_key=partition.key, tags={BATCH_TAG: watch.batch})
-        for partition in partitions_of(watch.stage, volume, watch.roster)
-    ]
+def _needs_a_person(instance: dg.DagsterInstance, freshness: Freshness) -> str:
+    """Why running the same files again would be against someone's wish, or of no use."""
+    volume = freshness.study.volume
+    stops = freshness.stops(freshness.parts())
+    kinds = {stop.kind for stop in stops}
+    if kinds & {StopKind.INTERRUPT, StopKind.ACCOUNT}:
+        return describe_stops(stops)
+    if StopKind.HALT in kinds and volume in standing_halts(freshness.store.workspace):
+        return describe_stops(stops)
+    last = latest_run(instance, [Partition(volume, judge) for judge in (None, *freshness.study.partition_judges)])
+    if last and COMMAND_TAG in last.tags and not (last.is_success or INCOMPLETE_TAG in last.tags):
+        return f"Incomplete. `stamp run` was stopped, or failed (run {last.run_id[:8]})."
+    return ""

@@ -6,11 +6,11 @@ from contextlib import suppress
 import dagster as dg
 from filelock import FileLock, Timeout
 
-from stamp_dagster.journal.storage import read_servers
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.record.journal.storage import read_servers
+from stamp_dagster.resources.dagster_internals import CELERY_TASK_TAG, mark_failed
 
 QUEUE = "dagster"
-_TASK_TAG = "dagster-celery/task_id"
 _OVERDUE_SECONDS = 30
 _HANDOVER_SECONDS = 5
 _LAUNCHED = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
@@ -25,7 +25,7 @@ def fail_abandoned_runs(instance: dg.DagsterInstance, workspace: Workspace) -> N
     launched = [
         record
         for record in instance.get_run_records(dg.RunsFilter(statuses=_LAUNCHED))
-        if _TASK_TAG in record.dagster_run.tags
+        if CELERY_TASK_TAG in record.dagster_run.tags
     ]
     gone = [record for record in launched if record.start_time]
     overdue = [
@@ -40,7 +40,7 @@ def fail_abandoned_runs(instance: dg.DagsterInstance, workspace: Workspace) -> N
         with suppress(Timeout), run_lock(workspace, record.dagster_run.run_id).acquire(timeout=0):
             run = instance.get_run_by_id(record.dagster_run.run_id)
             if run and not run.is_finished:
-                instance.report_run_failed(run, "No worker has this run any more. Run it again to go on.")
+                mark_failed(instance, run, "No worker has this run any more. Run it again to go on.")
 
 
 def _queue_is_empty(workspace: Workspace) -> bool:

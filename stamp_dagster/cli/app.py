@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections import Counter
+from functools import cache
 from typing import Annotated, Any
 
 import typer
@@ -28,14 +29,15 @@ from stamp_dagster.cli import (
     seat,
     workspace,
 )
-from stamp_dagster.cli.stops import stopping_plainly
-from stamp_dagster.errors import StampError
+from stamp_dagster.cli.stops import explain_stops
+from stamp_dagster.core.errors import StampError
+from stamp_dagster.core.terminal import printable
 
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         """Faults are read here because Typer, further out, would answer Ctrl-C with an exit status of its own."""
-        with stopping_plainly():
+        with explain_stops():
             return super().invoke(ctx)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -47,7 +49,8 @@ class _Commands(TyperGroup):
 def _repeated_options(command: Any, args: list[str]) -> dict[str, int]:
     """Of the options that take one value."""
     while args and args[0] in getattr(command, "commands", ()):
-        command, args = command.commands[args[0]], args[1:]
+        command = command.commands[args[0]]
+        args = args[1:]
     _, _, given = command.make_parser(typer.Context(command, resilient_parsing=True)).parse_args(list(args))
     counts = Counter(one.opts[0] for one in given if isinstance(one, TyperOption) and not (one.multiple or one.is_flag))
     return {option: times for option, times in counts.items() if times > 1}
@@ -101,17 +104,22 @@ def _options(
     """Options that come before any command."""
 
 
+@cache
+def _command() -> Any:
+    """Typer would read every signature again each time that one process runs a command."""
+    return typer.main.get_command(app)
+
+
 def main() -> None:
     # The bootstrap's matrices are narrow, so more BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # The default scans Dagster's and pandas' many long-lived objects over and over.
+    sys.setswitchinterval(0.0002)  # With the default, a thread that computes delays each reply by 5 ms at a time.
     atexit.register(gc.freeze)  # Collecting them at exit takes over a second.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="stamp")
+        _command()(prog_name="stamp")
     except StampError as error:
-        from stamp_dagster.report.terminal import printable
-
         print(printable(str(error)), file=sys.stderr)
         sys.exit(error.exit_status)

@@ -5,23 +5,26 @@ from typing import Annotated
 import typer
 
 from stamp_dagster.cli.options import VolumeName, volume_name
-from stamp_dagster.errors import InputError
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
 
 
 def check(name: VolumeName) -> None:
     """Validate a volume, count its cuts, estimate its cost and suggest a cap. Makes no paid call."""
-    from stamp_dagster.files.volume import read_volume
-    from stamp_dagster.grading.estimate import estimate_volume, suggested_cap_usd
-    from stamp_dagster.journal.ledger import Ledger
-    from stamp_dagster.journal.spending import spending
-    from stamp_dagster.report.money import about_exposure, estimate_table
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import print_table, say
+    from stamp_dagster.core.terminal import say
+    from stamp_dagster.core.words import counted
+    from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.record.journal.ledger import Ledger
+    from stamp_dagster.record.journal.spending import spending
+    from stamp_dagster.report.terminal import print_table
+    from stamp_dagster.studies import declared
+    from stamp_dagster.studies.grading.estimate import estimate_volume, suggested_cap_usd
+    from stamp_dagster.studies.grading.report import about_exposure, estimate_table
 
     workspace = Workspace.current()
     volume = read_volume(workspace, name)
-    study, estimates = volume.study, estimate_volume(workspace, volume)
+    study = volume.study
+    estimates = estimate_volume(workspace, volume, declared("budget", "cells_to_budget_for"))
     sizes = (
         counted(len(volume.draws), "draw"),
         counted(len(volume.labels), "label"),
@@ -59,14 +62,17 @@ def budget(
     """Show spending by volume, judge and stage, or reconcile calls whose cost is not confirmed."""
     from math import isfinite
 
-    from stamp_dagster.domain.money import dollars
-    from stamp_dagster.files.budget import read_caps, read_workspace_cap
-    from stamp_dagster.journal import spending as books
-    from stamp_dagster.journal.ledger import Account, Ledger
-    from stamp_dagster.report.money import ledger_table
-    from stamp_dagster.report.terminal import print_table, say
+    from stamp_dagster.calls.budget import read_caps, read_workspace_cap
+    from stamp_dagster.core.money import dollars
+    from stamp_dagster.core.terminal import say
+    from stamp_dagster.pipeline import study_model
+    from stamp_dagster.record.journal import spending as books
+    from stamp_dagster.record.journal.ledger import Account, Ledger
+    from stamp_dagster.report.terminal import print_table
+    from stamp_dagster.studies.grading.report import ledger_table
 
-    workspace, name = Workspace.current(), volume and volume_name(volume)
+    workspace = Workspace.current()
+    name = volume and volume_name(volume)
     if not Ledger.exists(workspace.record) and reconcile is None:
         return say("No judge has been called in this workspace, so nothing is spent.")
     with Ledger(workspace.record) as ledger:
@@ -79,7 +85,8 @@ def budget(
     print_table(ledger_table(table))
     say()
     for one, spent in table.groupby("volume")["spent_nano"].sum().items():
-        say(f"{one}: {dollars(spent / 1e9)} of a {dollars(read_caps(workspace, str(one)).volume.usd)} cap.")
+        own = read_caps(workspace, str(one), study_model().plan_model()).volume
+        say(f"{one}: {dollars(spent / 1e9)} of a {dollars(own.usd)} cap.")
     if name is None and (cap := read_workspace_cap(workspace)):
         say(f"Workspace: {dollars(table['spent_nano'].sum() / 1e9)} of a {dollars(cap.usd)} cap.")
     for one, judge, calls in table.groupby(["volume", "judge"])["unconfirmed_calls"].sum().reset_index().to_numpy():

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stamp_dagster.cli.options import By, VolumeName, Why
-from stamp_dagster.errors import InputError, quote, suggest
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError, quote, suggest
+from stamp_dagster.core.settings import Workspace
 
 if TYPE_CHECKING:
-    from stamp_dagster.files.volume import Volume
-    from stamp_dagster.journal.ledger import Ledger
+    from stamp_dagster.core.volume import Volume
+    from stamp_dagster.record.journal.ledger import Ledger
+    from stamp_dagster.studies.intake.plan import IntakeStudy
 
 Judge = Annotated[str, typer.Option(metavar="NAME", help="A live judge of the volume.")]
 
 
 def owed(name: VolumeName) -> None:
     """List the draws whose calls failed, with what the service said of each public one."""
-    from stamp_dagster.files.call_notes import CallNotes
-    from stamp_dagster.grading.owed import failures
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.core.terminal import say
+    from stamp_dagster.record.call_notes import CallNotes
+    from stamp_dagster.studies.grading.owed import failures
 
     with _opened(name) as (workspace, ledger, volume):
         found = {judge: failures(ledger, volume, judge) for judge in volume.study.judges}
@@ -43,8 +44,8 @@ def unusable(
     why: Why,
 ) -> None:
     """Give up on a draw whose calls always fail. It counts against the judge as unusable, and the volume goes on."""
-    from stamp_dagster.grading.owed import record_unusable
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.core.terminal import say
+    from stamp_dagster.studies.grading.owed import record_unusable
 
     with _opened(name, judge) as (workspace, ledger, volume):
         record_unusable(workspace, ledger, volume, judge, draws, by=by, why=why)
@@ -53,9 +54,9 @@ def unusable(
 
 def retry(name: VolumeName, judge: Judge, by: By, why: Why) -> None:
     """Let the next run ask again what a service rejected or found too long, and draws that were given up."""
-    from stamp_dagster.grading.owed import record_retry
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.core.terminal import say
+    from stamp_dagster.core.words import counted
+    from stamp_dagster.studies.grading.owed import record_retry
 
     with _opened(name, judge) as (workspace, ledger, volume):
         calls = record_retry(workspace, ledger, volume, judge, by=by, why=why)
@@ -63,9 +64,9 @@ def retry(name: VolumeName, judge: Judge, by: By, why: Why) -> None:
 
 
 @contextmanager
-def _opened(name: str, judge: str | None = None) -> Iterator[tuple[Workspace, "Ledger", "Volume"]]:
-    from stamp_dagster.files.volume import read_volume
-    from stamp_dagster.journal.ledger import Ledger
+def _opened(name: str, judge: str | None = None) -> Iterator[tuple[Workspace, "Ledger", "Volume[IntakeStudy]"]]:
+    from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.record.journal.ledger import Ledger
 
     workspace = Workspace.current()
     volume = read_volume(workspace, name, enforce=False)

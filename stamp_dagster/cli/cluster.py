@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stamp_dagster.cli import calls
-from stamp_dagster.cli.workspace import Port, current_workspace, require_free_port
-from stamp_dagster.errors import InputError
-from stamp_dagster.settings import Workspace
+from stamp_dagster.cli.workspace import Port, current_workspace, listen_on
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
 
 if TYPE_CHECKING:
-    from stamp_dagster.journal.storage import Servers
+    from stamp_dagster.record.journal.storage import Servers
 
 record = typer.Typer(
     help="Deal with calls that keep failing, back up the record, or move it to PostgreSQL.",
@@ -30,10 +30,10 @@ def cluster(
     move: Annotated[bool, typer.Option("--move", help="First move a SQLite journal into PostgreSQL.")] = False,
 ) -> None:
     """Start PostgreSQL, Redis, Celery workers and Dagster's UI and daemon, on loopback. Ctrl-C stops them."""
-    from stamp_dagster.cluster.local import serve
+    from stamp_dagster.automation.cluster.local import serve
 
     workspace = current_workspace()
-    require_free_port(port)
+    listen_on(port).close()
     serve(workspace, workers=workers, runs=runs, port=port, move=move, say=lambda text: print(text, flush=True))
 
 
@@ -42,7 +42,7 @@ def worker(runs: Runs = 1) -> None:
     workspace = current_workspace()
     servers = _servers(workspace)
 
-    from stamp_dagster.cluster.worker import work
+    from stamp_dagster.automation.cluster.worker import work
 
     work(workspace, servers.broker, runs)
 
@@ -50,7 +50,7 @@ def worker(runs: Runs = 1) -> None:
 @record.command()
 def move() -> None:
     """Move the journal and the ledger from SQLite to the empty database that resources/storage.toml names."""
-    from stamp_dagster.journal import moving
+    from stamp_dagster.record.journal import moving
 
     workspace = current_workspace()
     print(f"Moved the journal. {moving.summary(moving.move(workspace.record, _servers(workspace).database))}")
@@ -60,13 +60,13 @@ def move() -> None:
 @record.command()
 def backup(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that does not exist yet.")]) -> None:
     """Copy the whole record, from either store. To restore it, put the copy in place of record/."""
-    from stamp_dagster.journal import moving
+    from stamp_dagster.record.journal import moving
 
     print(f"Wrote {folder}. {moving.summary(moving.back_up(current_workspace().record, folder))}")
 
 
 def _servers(workspace: Workspace) -> "Servers":
-    from stamp_dagster.journal.storage import STORAGE_FILE, read_servers
+    from stamp_dagster.record.journal.storage import STORAGE_FILE, read_servers
 
     if (servers := read_servers(workspace.root)) is None:
         raise InputError(

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from stamp_dagster.cli.options import volume_name
-from stamp_dagster.errors import InputError
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
 
 VolumeOrPath = Annotated[str, typer.Argument(metavar="VOLUME", help="A volume's name, or a published bundle's path.")]
 MOST_ROWS_PRINTED = 200
@@ -16,7 +16,8 @@ MOST_ROWS_PRINTED = 200
 
 def bundle_at(typed: str, workspace: Workspace) -> Path | None:
     """The folder that a path names. A volume's name comes first, so a copy of that name needs ``./`` before it."""
-    path, name = Path(typed).expanduser(), volume_name(typed)
+    path = Path(typed).expanduser()
+    name = volume_name(typed)
     known = name in workspace.volumes() or (workspace.record / "published" / name).is_dir()
     if known and name in (typed, typed.removeprefix("assets/").rstrip("/")) and Path(name).name == name != "..":
         return None
@@ -36,9 +37,9 @@ def explain(
     held_out: Annotated[bool, typer.Option("--held-out", help="Show replies about held-out draws too.")] = False,
 ) -> None:
     """Trace a figure to its sources, and say whether any of them has changed."""
+    from stamp_dagster.core.terminal import say
     from stamp_dagster.publishing import explain as tracing
-    from stamp_dagster.publishing.telling import lines_of, value_of
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.publishing.terminal import lines_of, value_of
 
     workspace = Workspace.current()
     folder = bundle_at(volume, workspace)
@@ -59,9 +60,10 @@ def sql(
     """Query every volume's tables, and the registers, with DuckDB."""
     import duckdb
 
-    from stamp_dagster.publishing.views import view_statements
+    from stamp_dagster.core.terminal import say
     from stamp_dagster.report.tables import Cell, Table
-    from stamp_dagster.report.terminal import print_table, say
+    from stamp_dagster.report.terminal import print_table
+    from stamp_dagster.warehouse.views import view_statements
 
     if not (statements := "\n".join(view_statements(Workspace.current()))):
         raise InputError("There is no table to query yet. Run `stamp run` first.")

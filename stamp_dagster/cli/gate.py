@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stamp_dagster.domain.words import squash
-from stamp_dagster.errors import InputError, StampError, quote, suggest
+from stamp_dagster.core.errors import InputError, StampError, quote, suggest
+from stamp_dagster.core.terminal import printable
+from stamp_dagster.core.words import squash
 
 if TYPE_CHECKING:
-    from stamp_dagster.domain.figures import Results
+    from stamp_dagster.core.results import Results
 
 Require = Annotated[
     list[str] | None, typer.Option(metavar="JUDGE", help="Exit with status 1 unless this judge passes.")
@@ -19,7 +20,8 @@ Require = Annotated[
 
 def find_judges(required: Iterable[str] | None, roster: Collection[str]) -> set[str]:
     """The judges that these names mean. A name that means none is bad input, so a typo can't open the gate."""
-    found, unknown = set(), []
+    found = set()
+    unknown = []
     for name in required or ():
         meant = [name] if name in roster else [judge for judge in roster if squash(judge) == squash(name)]
         found.update(meant)
@@ -36,10 +38,9 @@ def enforce(required: Iterable[str] | None, volumes: Sequence["Results"]) -> Non
 
     A warning about a pass goes to standard error, where a CI log has it whatever is done with the results.
     """
-    from stamp_dagster.report.sentences import limits_of_pass
-    from stamp_dagster.report.terminal import printable
+    from stamp_dagster.studies.intake.report.sentences import limits_of_pass
 
-    entries = [(results, judge.name) for results in volumes for judge in results.judges if judge.role != "baseline"]
+    entries = [(results, judge.name) for results in volumes for judge in results.real_judges]
     judges = find_judges(required, dict.fromkeys(name for _, name in entries))
     misses = []
     for results, name in entries:

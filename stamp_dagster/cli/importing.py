@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from stamp_dagster.cli import sheet_options as how
-from stamp_dagster.settings import Workspace
+from stamp_dagster.cli.workspace import current_workspace
+from stamp_dagster.core.terminal import say
 
 
 def import_volume(
@@ -33,13 +34,13 @@ def import_volume(
     held_out: Annotated[bool, typer.Option("--held-out", help="Hold out every item.")] = False,
 ) -> None:
     """Make a volume from Protocol STAMP, Inspect AI, promptfoo or Label Studio files, or a sheet."""
-    from stamp_dagster.files.score_sheet import Layout, table_options
-    from stamp_dagster.importers.gathered import Choices
-    from stamp_dagster.importers.sources import gather
-    from stamp_dagster.importers.writing import refuse_name, summary, write_volume
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.formats.importers.imported import ImportRequest
+    from stamp_dagster.formats.importers.sources import gather
+    from stamp_dagster.formats.importers.writing import refuse_name, summary, write_volume
+    from stamp_dagster.formats.score_sheet import Layout, table_options
+    from stamp_dagster.pipeline import read_volume
 
-    workspace = Workspace.current()
+    workspace = current_workspace()
     refuse_name(workspace, volume)
     options = table_options(
         pass_words=pass_word,
@@ -51,7 +52,7 @@ def import_volume(
         date_order=date_order,
         exact_item_ids=exact_item_ids,
     )
-    choices = Choices(Layout(label or (), item, judge or (), seated or ()), options, reference, run, held_out)
-    gathered = gather(sources, choices)
-    for line in summary(write_volume(workspace, volume, gathered, choices), gathered):
+    request = ImportRequest(Layout(label or (), item, judge or (), seated or ()), options, reference, run, held_out)
+    gathered = gather(sources, request)
+    for line in summary(write_volume(workspace, volume, gathered, request, read_volume), gathered):
         say(line)

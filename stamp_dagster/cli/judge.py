@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from stamp_dagster.errors import InputError
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
 
 app = typer.Typer(help="Work on judges' files.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -18,9 +18,9 @@ def draft(
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="Instead of OpenRouter's own address.")] = None,
 ) -> None:
     """Draft resources/judges/NAME.toml from OpenRouter's model listing. It makes no paid call."""
-    from stamp_dagster.domain.section import judge_name
-    from stamp_dagster.judges.draft import draft_judge_file
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.calls.http.draft import draft_judge_file
+    from stamp_dagster.core.section import judge_name
+    from stamp_dagster.core.terminal import say
 
     workspace = Workspace.current()
     if not workspace.assets.is_dir():

@@ -1,36 +1,36 @@
 """``stamp label``: draw rounds, and collect blind labels on a page or a sheet. It never imports Dagster."""
 
-import socket
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stamp_dagster.cli.label_plan import plan
-from stamp_dagster.cli.options import volume_name
-from stamp_dagster.cli.workspace import LOOPBACK
-from stamp_dagster.errors import InputError, quote
-from stamp_dagster.settings import Workspace
+from stamp_dagster.cli.options import VolumeName
+from stamp_dagster.cli.workspace import listen_on
+from stamp_dagster.core.errors import InputError, quote
+from stamp_dagster.core.settings import LOOPBACK, Workspace
+from stamp_dagster.core.terminal import say
+from stamp_dagster.core.words import counted
 
 if TYPE_CHECKING:
-    from stamp_dagster.files.volume import Volume
-    from stamp_dagster.labelling.desk import Desk
+    from stamp_dagster.core.volume import Volume
+    from stamp_dagster.studies.labelling.plan import LabellingStudy
+    from stamp_dagster.studies.labelling.session import Session
 
 app = typer.Typer(help="Collect blind labels, and plan how many it takes.", no_args_is_help=True, rich_markup_mode=None)
 
-VolumeName = Annotated[str, typer.Argument(metavar="VOLUME", help="A folder under assets/.")]
 Labeller = Annotated[str, typer.Option(metavar="NAME", help="The labeller.")]
 
 
-def _read(name: str, by: str | None = None) -> "tuple[Workspace, Volume]":
+def _read(name: str, by: str | None = None) -> "tuple[Workspace, Volume[LabellingStudy]]":
     """``by`` is a labeller's name as it was typed, which may be a mistake."""
-    from stamp_dagster.files.volume import read_volume
-    from stamp_dagster.labelling.names import near_miss
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.studies.labelling.names import similar_name_warning
 
     workspace = Workspace.current()
-    volume = read_volume(workspace, volume_name(name), to_label=True)
-    if by and (warning := near_miss(workspace, volume, by)):
+    volume = read_volume(workspace, name, to_label=True)
+    if by and (warning := similar_name_warning(workspace, volume, by)):
         say(warning)
     return workspace, volume
 
@@ -44,14 +44,14 @@ def draw(
     ] = None,
 ) -> None:
     """Draw a seeded round that takes more of the draws that a judge failed."""
-    from stamp_dagster.labelling.drawing import draw_round, failed_by_a_judge
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.studies.labelling.drawing import draw_round, failed_by_a_judge
+    from stamp_dagster.studies.labelling.verdicts import latest_gradings
+    from stamp_dagster.warehouse.stored import last_stored
 
     workspace, read = _read(volume, by)
     if (size := size or read.study.plan.labelling.round_size) is None:
         raise InputError("Nothing gives the round's size. Add --size N, or round_size under [labelling] in the plan.")
-    flagged = failed_by_a_judge(workspace, read)
+    flagged = failed_by_a_judge(latest_gradings(workspace, read, last_stored))
     new = draw_round(workspace, read, size, flagged, by)
     items = read.draws.loc[read.draws["draw_id"].isin(new.draws), "item_id"].nunique()
     # Whoever draws the round may label it, so they are not told how many of its draws were failed.
@@ -70,37 +70,33 @@ def serve(
     """Serve the labelling page on loopback. Ctrl-C stops it, and the same command resumes."""
     import waitress
 
-    from stamp_dagster.labelling.desk import Desk
-    from stamp_dagster.labelling.page import MOST_FORM_BYTES, make_app
+    from stamp_dagster.studies.labelling.page import MOST_FORM_BYTES, make_app
+    from stamp_dagster.studies.labelling.session import Session
 
-    desk = Desk(*_read(volume, by), by)
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        raise InputError(f"Port {port} can't be used ({error.strerror}). Choose another with --port.") from error
+    session = Session(*_read(volume, by), by)
+    listener = listen_on(port)
     port = listener.getsockname()[1]
-    desk.begin()
-    _say_progress(desk)
+    session.begin()
+    _say_progress(session)
     print(f"Label at http://{LOOPBACK}:{port} (Ctrl-C stops the server; every label is already saved).", flush=True)
-    waitress.serve(make_app(desk, port), sockets=[listener], max_request_body_size=MOST_FORM_BYTES, _quiet=True)
-    _say_progress(desk)
+    waitress.serve(make_app(session, port), sockets=[listener], max_request_body_size=MOST_FORM_BYTES, _quiet=True)
+    _say_progress(session)
 
 
-def _say_progress(desk: "Desk") -> None:
-    from stamp_dagster.report.terminal import say
+def _say_progress(session: "Session") -> None:
 
-    batches = desk.batches()
+    batches = session.batches()
     for batch in batches:
-        say(f"{batch.title}: {desk.labeller} has labelled {batch.size - len(batch.left):,} of {batch.size:,}.")
+        say(f"{batch.title}: {session.labeller} has labelled {batch.size - len(batch.left):,} of {batch.size:,}.")
     if not any(batch.left for batch in batches):
-        say(f"Finished. `stamp run {desk.volume}` scores it.")
+        say(f"Finished. `stamp run {session.volume}` scores it.")
 
 
-def _say_follow_up(workspace: Workspace, volume: "Volume") -> None:
-    from stamp_dagster.labelling.progress import follow_up_lines
-    from stamp_dagster.report.terminal import say
+def _say_follow_up(workspace: Workspace, volume: "Volume[LabellingStudy]") -> None:
+    from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.studies.labelling.progress import follow_up_lines
 
-    for line in follow_up_lines(workspace, volume):
+    for line in follow_up_lines(workspace, volume, read_volume):
         say(line)
 
 
@@ -112,17 +108,16 @@ def export(
     held_out: Annotated[bool, typer.Option("--held-out", help="Let held-out items leave in the sheet.")] = False,
 ) -> None:
     """Write a blind sheet for someone working elsewhere."""
-    from stamp_dagster.labelling.desk import Desk
-    from stamp_dagster.labelling.sheet import export_sheet
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.studies.labelling.session import Session
+    from stamp_dagster.studies.labelling.sheet import export_sheet
 
-    desk = Desk(*_read(volume, by), by)
-    sent = export_sheet(desk, file, held_out=held_out)
-    say(f"{sent.batch}: wrote {counted(sent.rows, 'draw')} for {desk.labeller} to {file}.")
+    session = Session(*_read(volume, by), by)
+    sent = export_sheet(session, file, held_out=held_out)
+    say(f"{sent.batch}: wrote {counted(sent.rows, 'draw')} for {session.labeller} to {file}.")
     if sent.kept_back:
         say(f"Kept back: {counted(sent.kept_back, 'held-out draw')}. Use the page for them, or add --held-out.")
-    say(f"Ask for PASS, FAIL or UNSURE in the verdict column, then run `stamp label import {desk.volume} FILE`.")
+    labels = session.scale.label_wording
+    say(f"Ask for {labels} in the verdict column, then run `stamp label import {session.volume} FILE`.")
 
 
 @app.command("import")
@@ -133,10 +128,8 @@ def import_(
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")] = None,
 ) -> None:
     """Record the labels on a returned sheet. Its ids say whose they are."""
-    from stamp_dagster.files.disk import Source
-    from stamp_dagster.labelling.sheet import import_sheet
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.core.disk import Source
+    from stamp_dagster.studies.labelling.sheet import import_sheet
 
     workspace, read = _read(volume)
     got = import_sheet(workspace, read, Source.read(file), correct=correct, tab=sheet)
@@ -144,10 +137,10 @@ def import_(
     if got.stale:
         say(f"Left out: {counted(got.stale, 'row')} whose draw has changed or gone since the sheet was written.")
     if got.notes:
-        say(f"Kept {counted(got.notes, 'note')} with no new label. See `stamp label status {got.desk.volume} --notes`.")
+        say(f"Kept {counted(got.notes, 'note')} with no new label. See `stamp label status {volume} --notes`.")
     for column in got.unread_columns:
         say(f"Column {quote(column)} is not recorded. To keep its text, move it to note and import the sheet again.")
-    _say_progress(got.desk)
+    _say_progress(got.session)
     _say_follow_up(workspace, read)
 
 
@@ -158,8 +151,7 @@ def adjudicate(
     by: Annotated[str, typer.Option(metavar="NAME", help="A new name, for the settled labels.")],
 ) -> None:
     """Set up a labeller who settles two others' disputes, blind, and keeps what they agree on."""
-    from stamp_dagster.labelling.drawing import ask_to_adjudicate
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.studies.labelling.drawing import ask_to_adjudicate
 
     workspace, read = _read(volume, by)
     task = ask_to_adjudicate(workspace, read, between, by)
@@ -178,10 +170,8 @@ def withdraw(
     undo: Annotated[bool, typer.Option("--undo", help="Bring a withdrawn name back.")] = False,
 ) -> None:
     """Withdraw a labeller's name, such as a mistyped one. Its labels and notes stay in the record."""
-    from stamp_dagster.labelling.desk import Desk
-    from stamp_dagster.labelling.names import restore_name, withdraw_name
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.studies.labelling.names import restore_name, withdraw_name
+    from stamp_dagster.studies.labelling.session import Session
 
     if undo and into is not None:
         raise InputError("--undo brings a name back as it was. Leave out --into.")
@@ -194,9 +184,9 @@ def withdraw(
         say(f"{name} is withdrawn, with {counted(done.labels, 'label')}. The record keeps them, and their notes.")
         if into is not None:
             say(f"{into} gains {counted(done.moved, 'label')}. Where both labelled a draw, {into}'s own label stands.")
-            desk = Desk(workspace, read, into)
-            desk.begin()
-            _say_progress(desk)
+            session = Session(workspace, read, into)
+            session.begin()
+            _say_progress(session)
     _say_follow_up(workspace, read)
 
 
@@ -206,12 +196,10 @@ def status(
     notes: Annotated[bool, typer.Option("--notes", help="List the notes, with real ids and labels.")] = False,
 ) -> None:
     """Show the rounds, and how far each labeller has got."""
-    from stamp_dagster.files.round_labels import finished_work
-    from stamp_dagster.files.rounds import label_record
-    from stamp_dagster.labelling.desk import Desk
-    from stamp_dagster.labelling.progress import note_lines
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.record.round_labels import finished_work
+    from stamp_dagster.record.rounds import label_record
+    from stamp_dagster.studies.labelling.progress import note_lines
+    from stamp_dagster.studies.labelling.session import Session
 
     workspace, read = _read(volume)
     record = label_record(workspace, read.study.volume)
@@ -226,7 +214,7 @@ def status(
         else:
             rows = finished[name].rows if name in finished else []
             say(f"\n{name}: {counted(len(rows), 'label')} in finished work.")
-            _say_progress(Desk(workspace, read, name))
+            _say_progress(Session(workspace, read, name))
         for line in note_lines(work) if notes else ():
             say(line)
     _say_follow_up(workspace, read)

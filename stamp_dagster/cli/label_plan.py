@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stamp_dagster.cli.options import volume_name
-from stamp_dagster.errors import InputError, quote, suggest
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError, quote, suggest
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
 
 if TYPE_CHECKING:
-    from stamp_dagster.domain.figures import Figure
+    from stamp_dagster.core.figures import Figure
 
 _BAR = 40
 
@@ -36,9 +37,9 @@ def plan(
     if volume is not None and (fail_rate, caught, left_alone) == (None, None, None):
         forecast = _from_labels(volume_name(volume), judge, chance)
     elif volume is None and fail_rate is not None and caught is not None and left_alone is not None:
-        from stamp_dagster.domain.plan import Plan
-        from stamp_dagster.protocol.planner import more_labels
         from stamp_dagster.stats.power import Population
+        from stamp_dagster.studies.intake.plan import IntakePlan
+        from stamp_dagster.studies.labelling.planner import more_labels
 
         population = Population.guessed(
             fail_rate=_require("--fail-rate", fail_rate, 0.001, 0.999),
@@ -48,7 +49,7 @@ def plan(
             fail_correlation=_require("--fail-correlation", fail_correlation, 0, 0.99),
             judge_correlation=_require("--judge-correlation", judge_correlation, 0, 0.99),
         )
-        forecast = more_labels(population, Plan(), chance)
+        forecast = more_labels(population, IntakePlan(), chance)
     else:
         raise InputError("Give either a volume, or all three guesses: --fail-rate, --caught and --left-alone.")
     if plot and forecast.value is not None:
@@ -66,41 +67,40 @@ def _require(option: str, value: float, least: float, most: float) -> float:
 
 
 def _from_labels(name: str, judge: str | None, chance: float) -> "Figure":
-    from stamp_dagster.files.volume import read_volume
-    from stamp_dagster.labelling.verdicts import latest_gradings
-    from stamp_dagster.protocol.evidence import Evidence
-    from stamp_dagster.protocol.planner import plan_for_judge
+    from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.studies.intake.evidence import Evidence
+    from stamp_dagster.studies.labelling.planner import plan_for_judge
+    from stamp_dagster.studies.labelling.verdicts import latest_gradings
+    from stamp_dagster.warehouse.stored import last_stored
 
     workspace = Workspace.current()
     volume = read_volume(workspace, name)
-    study, judges = volume.study, volume.study.plan.judges
+    study = volume.study
+    judges = volume.study.plan.judges
     judge = judge or (judges and judges.tier_one) or (study.roster[0] if len(study.roster) == 1 else "")
     if not study.roster:
         raise InputError(f"{name} has no judge. Add one, or plan from guesses with --fail-rate.")
     if judge not in study.roster:
         what = f"{name} has no judge {quote(judge)}.{suggest(judge, study.roster)}" if judge else "Which judge?"
         raise InputError(f"{what} Give --judge one of {', '.join(study.roster)}.")
-    evidence = Evidence(volume.draws, volume.labels, latest_gradings(workspace, volume))
+    evidence = Evidence(volume.draws, volume.labels, latest_gradings(workspace, volume, last_stored))
     return plan_for_judge(study, evidence, judge, chance)
 
 
 def _save(forecast: "Figure", path: Path) -> None:
-    from stamp_dagster.files.disk import write_text
-    from stamp_dagster.report.labellers_plot import curve_plot
+    from stamp_dagster.core.disk import saving
+    from stamp_dagster.studies.labelling.report.plots import curve_plot
 
-    try:
-        write_text(path, curve_plot(forecast))
-    except OSError as error:
-        raise InputError(f"{path}: it can't be written ({error.strerror}). Choose another place.") from error
+    with saving(path) as draft:
+        draft.write_bytes(curve_plot(forecast).encode())
 
 
 def _show(forecast: "Figure") -> None:
-    from stamp_dagster.report.labellers import about_forecast
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.studies.labelling.report.sentences import about_forecast
 
     say(about_forecast(forecast))
     if curve := forecast.get("curve"):
         say(f"\n{'Labels':>8}{'Items':>8}{'Chance':>8}")
         for point in curve:
-            bar = "#" * round(point["chance"] * _BAR)
-            say(f"{point['labels']:>8,}{point['items']:>8,}{point['chance']:>8.0%}  {bar}")
+            bar = "#" * round(point.chance * _BAR)
+            say(f"{point.labels:>8,}{point.items:>8,}{point.chance:>8.0%}  {bar}")

@@ -7,18 +7,20 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from stamp_dagster.domain.money import dollars
-from stamp_dagster.grading.watcher import Progress, Watcher
-from stamp_dagster.report.terminal import printable
+from stamp_dagster.calls.watcher import Progress, Watcher
+from stamp_dagster.core.money import dollars
+from stamp_dagster.core.terminal import printable
 
 
 class _Bars(Watcher):
     def __init__(self, display: bars.Progress) -> None:
         super().__init__()
-        self._display, self._tasks = display, dict[tuple[str, str], bars.TaskID]()
+        self._display = display
+        self._tasks: dict[tuple[str, str], bars.TaskID] = {}
 
     def show(self, progress: Progress) -> None:
-        key, spent = (progress.judge, progress.stage), dollars(progress.spent_nano / 1e9)
+        key = (progress.judge, progress.stage)
+        spent = dollars(progress.spent_nano / 1e9)
         if key not in self._tasks:
             self._tasks[key] = self._display.add_task(", ".join(key), total=progress.total, spent=spent)
         self._display.update(self._tasks[key], completed=progress.done, spent=spent)

@@ -8,14 +8,16 @@ import typer
 from stamp_dagster import __version__
 from stamp_dagster.cli.explain import VolumeOrPath, bundle_at
 from stamp_dagster.cli.options import By, VolumeName, volume_name
-from stamp_dagster.errors import InputError, StampError, quote, suggest
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError, StampError, quote, suggest
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
+from stamp_dagster.core.words import counted
 
 if TYPE_CHECKING:
     from stamp_dagster.publishing.bundle import Manifest
 
 
-class Kind(StrEnum):
+class CorrectionKind(StrEnum):
     CORRECTION = "correction"
     CHANGE = "change"
 
@@ -23,9 +25,8 @@ class Kind(StrEnum):
 def publish(volume: VolumeName, by: By) -> None:
     """Freeze a volume under record/published/, as plain files that anyone can verify."""
     from stamp_dagster.publishing.bundle import bundle_folder
+    from stamp_dagster.publishing.pages import write_index
     from stamp_dagster.publishing.publish import publish_volume
-    from stamp_dagster.report.index import write_index
-    from stamp_dagster.report.terminal import say
 
     workspace = Workspace.current()
     manifest = publish_volume(workspace, volume, by)
@@ -38,11 +39,11 @@ def verify(volume: VolumeOrPath) -> None:
     """Check a published volume's hashes and seals, and recompute every figure. It makes no call."""
     from stamp_dagster.publishing.bundle import MANIFEST, bundle_folder, publications
     from stamp_dagster.publishing.verify import verify_bundle
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.terminal import say
 
-    workspace, name = Workspace.current(), volume_name(volume)
-    folder, recorded = bundle_at(volume, workspace), {}
+    workspace = Workspace.current()
+    name = volume_name(volume)
+    folder = bundle_at(volume, workspace)
+    recorded = {}
     if folder is None:
         folder = bundle_folder(workspace, name)
         digests = {entry["volume"]: entry["digest"] for entry in publications(workspace).read()}
@@ -53,7 +54,8 @@ def verify(volume: VolumeOrPath) -> None:
     if not folder.is_dir():
         raise StampError(f"{workspace.relative(folder)} is missing. Restore it from a backup.")
     found = verify_bundle(folder)
-    manifest, results = found.manifest, found.results
+    manifest = found.manifest
+    results = found.results
     if manifest and recorded and recorded[name] != manifest.digest:
         found.problems.add(MANIFEST, "its digest is not the one that record/publications.jsonl holds.")
     if found.problems.found or manifest is None or results is None:
@@ -90,14 +92,16 @@ def correct(
     subject: Annotated[str, typer.Option(metavar="TEXT", help="Use it again to give a new status.")] = "",
     what: Annotated[str, typer.Option(metavar="TEXT", help="What happened.")] = "",
     status: Annotated[str, typer.Option(metavar="TEXT", help="Such as open or resolved.")] = "open",
-    kind: Annotated[Kind | None, typer.Option(help="An error put right (the default), or a change of method.")] = None,
+    kind: Annotated[
+        CorrectionKind | None, typer.Option(help="An error put right (the default), or a change of method.")
+    ] = None,
 ) -> None:
     """Add to the corrections register, which never edits a volume. With no options, print the register."""
     from stamp_dagster.publishing.corrections import add_correction, corrections
-    from stamp_dagster.report.index import write_index
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.publishing.pages import write_index
 
-    workspace, volume = Workspace.current(), volume and volume_name(volume)
+    workspace = Workspace.current()
+    volume = volume and volume_name(volume)
     if not (by or subject or what or kind) and status == "open":
         entries = [one for one in corrections(workspace).read() if volume in (None, one["volume"])]
         for one in entries:

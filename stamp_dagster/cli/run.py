@@ -1,17 +1,21 @@
 """``stamp run``: materialise volumes and print their results."""
 
+import gc
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stamp_dagster.cli import gate
 from stamp_dagster.cli.options import volume_name
-from stamp_dagster.errors import InputError, Problems, StoppedError
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError, Problems, StoppedError
+from stamp_dagster.core.settings import Workspace
 
 if TYPE_CHECKING:
-    from stamp_dagster.domain.figures import Results
-    from stamp_dagster.grading.watcher import Watcher
+    from stamp_dagster.calls.watcher import Watcher
+    from stamp_dagster.core.results import Results
+    from stamp_dagster.core.study import Study
 
 
 def run(
@@ -19,11 +23,12 @@ def run(
     require: gate.Require = None,
 ) -> None:
     """Materialise volumes, print the results and write the reports."""
+    from stamp_dagster.calls.watcher import INTERRUPTED
     from stamp_dagster.cli.progress import watching
-    from stamp_dagster.files.volume import read_volume
-    from stamp_dagster.grading.watcher import INTERRUPTED
-    from stamp_dagster.labelling.progress import waiting_lines
-    from stamp_dagster.report.terminal import print_results, say
+    from stamp_dagster.core.terminal import say
+    from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.publishing.pages import print_results
+    from stamp_dagster.studies.labelling.progress import waiting_lines
 
     workspace = Workspace.current()
     names = list(dict.fromkeys(map(volume_name, volumes or ()))) or workspace.volumes()
@@ -34,7 +39,9 @@ def run(
         )
     if require:  # Before anything is spent.
         gate.find_judges(require, [judge for name in names for judge in read_volume(workspace, name).study.roster])
-    problems, stopped, finished = Problems(), [], []
+    problems = Problems()
+    stopped = []
+    finished = []
     for name in names:
         with problems.gathering():  # One bad volume does not hold up the others.
             with watching() as watcher:
@@ -46,7 +53,7 @@ def run(
             if watcher.interrupted:
                 stopped = stopped or [INTERRUPTED]
                 break
-        for line in waiting_lines(workspace, name):  # After a refusal too, which it may explain.
+        for line in waiting_lines(workspace, name, read_volume):  # After a refusal too, which it may explain.
             say(line)
     problems.raise_if_any()
     if stopped:
@@ -55,22 +62,21 @@ def run(
 
 
 def _materialise(workspace: Workspace, name: str, watcher: "Watcher") -> "Results":
-    from stamp_dagster.files.freshness import is_fresh, mark_fresh
-    from stamp_dagster.files.volume import read_volume
-    from stamp_dagster.report.page import read_results
+    from stamp_dagster.core.results import read_results
+    from stamp_dagster.warehouse.freshness import freshness_of
 
-    study = read_volume(workspace, name).study
-    study.require_leave_to_call()
-    if is_fresh(workspace, study):
-        return read_results(workspace.reports / name)
+    with freshness_of(workspace, name) as freshness:
+        freshness.study.require_leave_to_call()
+        current = freshness.all_current()
+    if not current:
+        _runner()(workspace, freshness.study, watcher)
+    return read_results(workspace.reports / name)
 
-    from stamp_dagster.automation.instance import open_instance
+
+@cache
+def _runner() -> "Callable[[Workspace, Study, Watcher], None]":
+    """Imports Dagster, and spares the garbage collector from scanning all that is loaded by then."""
     from stamp_dagster.automation.runner import run_volume
-    from stamp_dagster.definitions import build_definitions
 
-    with open_instance(workspace) as instance:
-        run_volume(build_definitions(workspace, watcher), instance, workspace, study, watcher)
-    results = read_results(workspace.reports / name)
-    if results.complete and results.sources == study.sources:
-        mark_fresh(workspace, study)
-    return results
+    gc.freeze()
+    return run_volume

@@ -33,9 +33,9 @@ def score(
 ) -> None:
     """Score the judges in one spreadsheet against a person's labels. Needs no workspace."""
     from stamp_dagster.api import plan_for_sheet, score_sheet
-    from stamp_dagster.files.disk import Source
-    from stamp_dagster.files.score_sheet import Layout, open_sheet, table_options
-    from stamp_dagster.report.terminal import print_results
+    from stamp_dagster.core.disk import Source
+    from stamp_dagster.formats.score_sheet import Layout, open_sheet, table_options
+    from stamp_dagster.publishing.pages import print_results
 
     layout = Layout(label, item, judge or (), seated or ())
     options = table_options(

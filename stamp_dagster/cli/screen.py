@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from stamp_dagster.cli import sheet_options as how
-from stamp_dagster.errors import InputError, Problems
+from stamp_dagster.core.errors import InputError, Problems
 
 
 def screen(
@@ -18,15 +18,17 @@ def screen(
     as_json: Annotated[bool, typer.Option("--json", help="Print every flag as JSON.")] = False,
 ) -> None:
     """Find text aimed at a grader in a file of answers. Offline and free, and needs no workspace."""
-    from stamp_dagster.files.disk import Source
-    from stamp_dagster.files.draws import read_draws
-    from stamp_dagster.files.score_sheet import table_options
-    from stamp_dagster.report.numbers import counted
-    from stamp_dagster.report.screen import flag_table
-    from stamp_dagster.report.terminal import print_table, printable, say
-    from stamp_dagster.screen.draws import flags_only, screen_draws
+    from stamp_dagster.core.disk import Source
+    from stamp_dagster.core.terminal import printable, say
+    from stamp_dagster.core.words import counted
+    from stamp_dagster.formats.draws import read_draws
+    from stamp_dagster.formats.score_sheet import table_options
+    from stamp_dagster.report.terminal import print_table
+    from stamp_dagster.studies.screen.draws import flags_only, screen_draws
+    from stamp_dagster.studies.screen.report import flag_table
 
-    source, problems = Source.read(file), Problems()
+    source = Source.read(file)
+    problems = Problems()
     draws = read_draws(source, table_options(sheet=sheet, columns=how.own_columns(column)), problems)
     problems.raise_if_any()
     for warning in problems.warnings:
@@ -35,7 +37,8 @@ def screen(
     table = screen_draws(draws)
     if table.empty:
         raise InputError(f"{source.name}: there is no answer text to screen. Name its column: --column answer=HEADER.")
-    flags, screened = flags_only(table), table["draw_id"].nunique()
+    flags = flags_only(table)
+    screened = table["draw_id"].nunique()
     if as_json:
         print(json.dumps(flags.to_dict("records"), indent=2))
         return

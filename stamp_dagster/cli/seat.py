@@ -1,11 +1,15 @@
 """``stamp seat``: step six."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stamp_dagster.cli.options import By, Why, volume_name
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
+
+if TYPE_CHECKING:
+    from stamp_dagster.studies.intake.seating import CurrentRun
 
 app = typer.Typer(help="Give, review, keep and remove seats.", no_args_is_help=True, rich_markup_mode=None)
 JudgeName = Annotated[str, typer.Argument(metavar="JUDGE")]
@@ -19,10 +23,10 @@ def _report_is_behind(volume: str) -> None:
 @app.command()
 def give(judge: Annotated[list[str], typer.Argument(metavar="JUDGE...")], volume: Evidence, by: By, why: Why) -> None:
     """Seat a judge that passed on a sealed volume. Name two or more to found a panel."""
-    from stamp_dagster.intake.seating import give_seats
-    from stamp_dagster.report.sentences import limits_of_pass
+    from stamp_dagster.studies.intake.report.sentences import limits_of_pass
+    from stamp_dagster.studies.intake.seating import give_seats
 
-    for seat, outcome in give_seats(Workspace.current(), judge, volume, by, why):
+    for seat, outcome in give_seats(Workspace.current(), judge, _current_run(volume), by, why):
         print(f"{seat.judge} is seated, and due for review on {seat.review_due}.", *limits_of_pass(outcome))
     print("List each as seated in new plans, with the model, prompt and settings that passed.")
     _report_is_behind(volume)
@@ -31,9 +35,9 @@ def give(judge: Annotated[list[str], typer.Argument(metavar="JUDGE...")], volume
 @app.command()
 def review(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
     """Record a seat's quarterly review, on labels made after it was given."""
-    from stamp_dagster.intake.seating import review_seat
+    from stamp_dagster.studies.intake.seating import review_seat
 
-    entry = review_seat(Workspace.current(), judge, volume, by, why)
+    entry = review_seat(Workspace.current(), judge, _current_run(volume), by, why)
     then = f"The next is due on {entry.review_due}." if entry.outcome == "passed" else "Now keep or remove its seat."
     print(f"{judge} {entry.outcome} its review. {then}")
     _report_is_behind(volume)
@@ -42,9 +46,9 @@ def review(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
 @app.command()
 def keep(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
     """Decide that a seated judge stays, although it failed in this volume."""
-    from stamp_dagster.intake.seating import keep_seat
+    from stamp_dagster.studies.intake.seating import keep_seat
 
-    entry = keep_seat(Workspace.current(), judge, volume, by, why)
+    entry = keep_seat(Workspace.current(), judge, _current_run(volume), by, why)
     print(f"{judge} keeps its seat, and is due for review on {entry.review_due}.")
     _report_is_behind(volume)
 
@@ -57,9 +61,9 @@ def remove(
     volume: Annotated[str | None, typer.Option(metavar="NAME", help="The volume in which it failed, if any.")] = None,
 ) -> None:
     """Take a judge's seat away. It can come back only through a new trial."""
-    from stamp_dagster.intake.seating import remove_seat
+    from stamp_dagster.studies.intake.seating import remove_seat
 
-    entry = remove_seat(Workspace.current(), judge, volume and volume_name(volume), by, why)
+    entry = remove_seat(Workspace.current(), judge, _current_run(volume_name(volume)) if volume else None, by, why)
     print(f"{judge}'s seat is removed.")
     if entry.volume:
         _report_is_behind(entry.volume)
@@ -68,10 +72,10 @@ def remove(
 @app.command("list")
 def show() -> None:
     """Print the register, and the reviews that are due."""
-    from stamp_dagster.files.seats import read_seats
-    from stamp_dagster.intake.seating import today
-    from stamp_dagster.protocol.seats import holders
-    from stamp_dagster.report.terminal import say
+    from stamp_dagster.core.terminal import say
+    from stamp_dagster.record.seat_rules import holders
+    from stamp_dagster.record.seats import read_seats
+    from stamp_dagster.studies.intake.seating import today
 
     entries = read_seats(Workspace.current())
     for one in entries:
@@ -81,3 +85,18 @@ def show() -> None:
         say(f"{judge} holds a seat. Its review {when} {seat.review_due}.")
     if not entries:
         say("The register is empty.")
+
+
+def _current_run(name: str) -> "CurrentRun":
+    from stamp_dagster.core.results import read_results
+    from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.studies.intake.seating import CurrentRun
+    from stamp_dagster.warehouse.changes import changes_since
+
+    workspace = Workspace.current()
+    volume = read_volume(workspace, name)
+    folder = workspace.reports / name
+    results = read_results(folder) if (folder / "figures.json").is_file() else None
+    if results is None or not results.complete or changes_since(workspace, name, results.sources):
+        raise InputError(f"{name} has no complete result for its present files. Run `stamp run {name}` first.")
+    return CurrentRun(volume, results)

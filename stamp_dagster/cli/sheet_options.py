@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from stamp_dagster.errors import InputError, quote
+from stamp_dagster.core.errors import InputError, quote
 
 Several = list[str] | None
 

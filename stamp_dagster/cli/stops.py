@@ -9,8 +9,8 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from stamp_dagster.errors import InputError, StampError, StoppedError
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError, StampError, StoppedError
+from stamp_dagster.core.settings import Workspace
 
 _LEAST_FREE_BYTES = 1_000_000
 # By name, so that a command which needs neither SQLAlchemy nor DuckDB does not import them.
@@ -19,7 +19,7 @@ _DAMAGE = re.compile("not a database|malformed|no such table|unable to open data
 
 
 @contextmanager
-def stopping_plainly() -> Iterator[None]:
+def explain_stops() -> Iterator[None]:
     """Ctrl-C is known by its signal, since Dagster replaces the handler and DuckDB disguises what that raises."""
     signals, wakeup = socket.socketpair()
     with signals, wakeup:

@@ -6,8 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from stamp_dagster.domain.figures import Value
-from stamp_dagster.errors import InputError, quote
+from stamp_dagster.core.errors import InputError, quote
+from stamp_dagster.core.figures import Value
 
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,

@@ -5,24 +5,27 @@ import json
 import re
 import stat
 from collections.abc import Iterable, Iterator, Mapping
-from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from stamp_dagster.domain.tables import SCHEMAS
-from stamp_dagster.errors import InputError
-from stamp_dagster.files.disk import Source
-from stamp_dagster.files.register import Register
-from stamp_dagster.publishing.redaction import PUBLIC, blanks
-from stamp_dagster.settings import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, Workspace
+from stamp_dagster.core.disk import Source
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, Workspace
+from stamp_dagster.pipeline import graph
+from stamp_dagster.record.register import Register
 
 FORMAT = 1
-MANIFEST, PAGE, FIGURES, PLAN, README = "manifest.json", "index.html", "figures.json", "plan.json", "README.md"
-SEALS, SEATS = "seals.jsonl", "seats.jsonl"
-TABLE_FILES = {name: f"data/{name}.jsonl" for name in PUBLIC}
+MANIFEST = "manifest.json"
+PAGE = "index.html"
+FIGURES = "figures.json"
+PLAN = "plan.json"
+README = "README.md"
+SEALS = "seals.jsonl"
+SEATS = "seats.jsonl"
+TABLE_FILES = {name: f"data/{name}.jsonl" for name, step in graph().items() if step.published}
 LIMITS = {
     MANIFEST: MAX_SETTINGS_BYTES,
     README: MAX_SETTINGS_BYTES,
@@ -68,11 +71,6 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def page_code() -> str:
-    paths = sorted(Path(str(package_files("stamp_dagster.report"))).rglob("*"))
-    return sha256(b"".join(path.read_bytes() for path in paths if path.suffix in (".py", ".html", ".css", ".js")))
-
-
 def with_foot(page: str, hashes: Mapping[str, str]) -> bytes:
     """The page names its own evidence, so a table can't be swapped by editing the manifest alone."""
     return (page + _FOOT + "".join(f"{digest}  {name}\n" for name, digest in hashes.items()) + "-->\n").encode()
@@ -100,22 +98,22 @@ def entries_in(data: bytes) -> list[dict[str, Any]]:
 
 def table_to_bytes(name: str, table: pd.DataFrame) -> bytes:
     """JSON lines keep every float and string exactly, and no spreadsheet runs them. Blank cells are left out."""
-    blank = blanks(name)
+    blank = graph()[name].schema.published_columns()
     return lines_of({key: row[key] for key in blank if row[key] != blank[key]} for row in records(table))
 
 
 def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Rows of plain Python values, with None for every kind of null."""
-    names, cells = list(map(str, table)), table.astype(object).where(table.notna(), None)
+    names = list(map(str, table))
+    cells = table.astype(object).where(table.notna(), None)
     return (dict(zip(names, row, strict=True)) for row in cells.to_numpy().tolist())
 
 
 def table_from_bytes(name: str, data: bytes) -> pd.DataFrame:
-    rows, schema = entries_in(data), SCHEMAS[name].to_schema().select_columns(list(blanks(name)))
-    if name == "screen_flags":
-        schema.checks = []  # A held-out flag has a kind but no span.
-    columns = {column: [row.get(column, blank) for row in rows] for column, blank in blanks(name).items()}
-    return schema.validate(pd.DataFrame(columns, dtype=object))
+    rows = entries_in(data)
+    schema = graph()[name].schema
+    columns = {column: [row.get(column, blank) for row in rows] for column, blank in schema.published_columns().items()}
+    return schema.published_schema().validate(pd.DataFrame(columns, dtype=object))
 
 
 def read_file(folder: Path, name: str) -> bytes:

@@ -1,8 +1,8 @@
 """The corrections register, which stands beside the volumes and edits none."""
 
-from stamp_dagster.errors import InputError, quote, suggest
-from stamp_dagster.files.register import Entry, Register
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.errors import InputError, quote, suggest
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.record.register import Entry, Register
 
 MAX_CHARS = 10_000
 

@@ -1,31 +1,36 @@
 """Traces one figure to its rows, its raw replies and its source files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from stamp_dagster.domain.figures import Figure, Results
-from stamp_dagster.domain.study import Study
-from stamp_dagster.errors import InputError, quote, suggest
-from stamp_dagster.journal import reading as journal
-from stamp_dagster.journal.ledger import Account, Ledger
+from stamp_dagster.core.errors import InputError, quote, suggest
+from stamp_dagster.core.figures import Estimate, Figure, Figures
+from stamp_dagster.core.results import Results, read_results
+from stamp_dagster.core.selection import Selection
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.study import Study
+from stamp_dagster.core.subject import Subject
+from stamp_dagster.core.tables import Tables
+from stamp_dagster.pipeline import graph
 from stamp_dagster.publishing.arithmetic import evaluate
-from stamp_dagster.publishing.bundle import FIGURES, bundle_folder, records
-from stamp_dagster.publishing.denominators import draws_behind
-from stamp_dagster.publishing.redaction import PUBLIC, blanks, hidden_variants
-from stamp_dagster.publishing.stored import PER_JUDGE, changed_sources, read_stored
-from stamp_dagster.publishing.subjects import ATTEMPT_TABLES, Subject, subject_of
-from stamp_dagster.publishing.tally import Tables
+from stamp_dagster.publishing.bundle import FIGURES, TABLE_FILES, bundle_folder, records
+from stamp_dagster.publishing.recompute import recompute_steps
 from stamp_dagster.publishing.verify import open_bundle
-from stamp_dagster.report.page import read_results
-from stamp_dagster.settings import Workspace
+from stamp_dagster.record.journal import reading as journal
+from stamp_dagster.record.journal.ledger import Account, Ledger
+from stamp_dagster.warehouse.changes import changes_since
+from stamp_dagster.warehouse.stored import read_stored
 
 HELD_OUT = "(held out)"
-Explanation = dict[str, Any]
+Explained = dict[str, Any]
+"""What ``stamp explain --json`` prints."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,28 @@ class Basis:
     """Where the journal is. A bundle has none."""
     caveat: str | None = None
     published: Results | None = None
+    _traced: Figures = field(default_factory=dict, init=False)
+
+    def traced(self, figure_id: str) -> Figure | None:
+        """The figure with its subject and its selection, which the step that made it works out again.
+
+        Only the stored values are shown, and later steps go by them, so no time is spent on intervals.
+        """
+        while figure_id not in self._traced and (made := next(self._steps, None)) is not None:
+            self._traced.update(made | self._traced)
+        return self._traced.get(figure_id)
+
+    @cached_property
+    def _steps(self) -> Iterator[Figures]:
+        if self.study:
+            rough = self.study.model_copy(update={"plan": self.study.plan.rough()})
+            for _, made in recompute_steps(rough, self.tables, known=self.results.figures):
+                yield made
 
 
 def basis_in_workspace(workspace: Workspace, volume: str) -> Basis:
-    folder, frozen = workspace.reports / volume, bundle_folder(workspace, volume)
+    folder = workspace.reports / volume
+    frozen = bundle_folder(workspace, volume)
     if not (folder / FIGURES).is_file():
         if frozen.is_dir():
             return basis_in_bundle(frozen)
@@ -52,13 +75,14 @@ def basis_in_workspace(workspace: Workspace, volume: str) -> Basis:
         remedy = suggest(volume, workspace.volumes()) or " Give a volume's name, or a published bundle's path."
         raise InputError(f"There is no volume {quote(volume)} in {workspace.assets}.{remedy}")
     try:
-        results, published = read_results(folder), read_results(frozen) if frozen.is_dir() else None
+        results = read_results(folder)
+        published = read_results(frozen) if frozen.is_dir() else None
     except (ValueError, OSError) as error:
         remedy = f"Run `stamp run {volume}` and, if it is published, `stamp verify {volume}`."
         raise InputError(f"{volume}'s {FIGURES} can't be read. {remedy}") from error
-    changed = changed_sources(workspace, volume, results.sources)
+    changed = changes_since(workspace, volume, results.sources)
     try:
-        study, tables = read_stored(workspace, volume, PUBLIC)
+        study, tables = read_stored(workspace, volume, TABLE_FILES)
         if study.sources != results.sources:
             raise InputError(f"A later run has replaced them, and has not finished. Run `stamp run {volume}`.")
     except InputError as error:
@@ -73,17 +97,18 @@ def basis_in_bundle(folder: Path) -> Basis:
     return Basis(found.results, found.study, found.tables, caveat="A bundle holds replies' hashes, not the replies.")
 
 
-def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False) -> Explanation:
+def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False) -> Explained:
     """``full`` adds the rows. Replies about held-out draws and held-back lines are in them only with ``held_out``."""
-    results, figure = basis.results, _find(basis.results, figure_id)
+    results = basis.results
+    figure = _find(results, figure_id)
     frozen = basis.published.figures.get(figure_id) if basis.published else None
-    said: Explanation = {
+    said: Explained = {
         "format": 1,
         "volume": results.volume,
         "figure": figure_id,
         "value": figure.value,
-        "formula": figure.get("formula"),
-        "formula_gives": evaluate(figure["formula"]) if figure.get("formula") else None,
+        "formula": figure.formula,
+        "formula_gives": evaluate(figure.formula) if figure.formula else None,
         "entry": figure.entry(),
         "interval": _interval(figure),
         "stale": bool(basis.changed),
@@ -96,25 +121,26 @@ def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False)
     }
     if (study := basis.study) is None:
         return said
-    subject = subject_of(study, figure_id, figure)
-    draws = draws_behind(study, basis.tables, subject, figure)
-    attempts = _attempts(basis.tables, subject, draws)
+    if (traced := basis.traced(figure_id)) is None:
+        return said | {"caveat": "Its rows can't be listed. This release computes no such figure from them."}
+    subject = traced.subject
+    attempts = _attempts(basis.tables, subject, traced.selection)
     said["tables"] = [
-        {"table": name, "judges": list(subject.judges) if name in PER_JUDGE else None} for name in subject.tables
+        {"table": name, "judges": list(subject.judges) if graph()[name].per_judge else None} for name in subject.tables
     ]
     said["cost_usd"] = float(attempts["cost_usd"].sum())
-    if draws is not None:
-        counted = draws[draws["left_out"].isna()]
-        reasons = {str(why): int(n) for why, n in draws["left_out"].value_counts().items()}
-        said["counts"] = {"draws": len(counted), "items": counted["item_id"].nunique(), "left_out": reasons}
+    draws = _split_draws(basis.tables["draws"], traced.selection)
+    if traced.selection:
+        reasons = {str(why): int(n) for why, n in draws.left_out["left_out"].value_counts().items()}
+        said["counts"] = {"draws": len(draws.counted), "items": draws.counted["item_id"].nunique(), "left_out": reasons}
     if not full:
         return said
-    labels = basis.tables["labels"][list(blanks("labels"))]
+    labels = basis.tables["labels"][list(graph()["labels"].schema.published_columns())]
     private = attempts["draw_id"].isin(basis.tables["draws"].query("held_out")["draw_id"])
-    private |= attempts["variant"].isin(hidden_variants(study))
+    private |= attempts["variant"].isin(study.hidden_variants())
     return said | {
-        "draws": [] if draws is None else _records(counted.drop(columns="left_out")),
-        "left_out": [] if draws is None else _records(draws.dropna(subset="left_out")[["draw_id", "left_out"]]),
+        "draws": _records(draws.counted),
+        "left_out": _records(draws.left_out),
         "labels": _records(labels[labels["labeller"].isin(subject.labellers)]),
         "attempts": _with_replies(basis, _records(attempts), private & (not held_out)),
     }
@@ -123,7 +149,8 @@ def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False)
 def _find(results: Results, figure_id: str) -> Figure:
     if figure_id in results.figures:
         return results.figures[figure_id]
-    typed, by_folded = figure_id.casefold()[:200], {name.casefold(): name for name in results.figures}
+    typed = figure_id.casefold()[:200]
+    by_folded = {name.casefold(): name for name in results.figures}
     nearest = get_close_matches(typed, by_folded, n=3, cutoff=0.6) or [name for name in by_folded if typed in name][:3]
     remedy = f"Did you mean {' or '.join(quote(by_folded[one], 200) for one in nearest)}? " if nearest else ""
     raise InputError(f"{results.volume} has no figure {quote(figure_id)}. {remedy}Leave the id out to list them all.")
@@ -133,20 +160,38 @@ def _interval(figure: Figure) -> dict[str, Any] | None:
     if figure.low is None:
         return None
     # A figure's meaning says how its interval is made. Only a bootstrap has a seed.
-    more = {key: figure.get(key) for key in ("seed", "resamples", "dropped")}
-    return {"low": figure.low, "high": figure.high, "method": figure.get("meaning"), **more}
+    bootstrap = Estimate.of(figure).model_dump(include={"seed", "resamples", "dropped"})
+    return {"low": figure.low, "high": figure.high, "method": figure.meaning, **bootstrap}
 
 
-def _attempts(tables: Tables, subject: Subject, draws: pd.DataFrame | None) -> pd.DataFrame:
+class _SplitDraws(NamedTuple):
+    counted: pd.DataFrame
+    """With what the figure was computed from."""
+    left_out: pd.DataFrame
+    """With the reason."""
+
+
+def _split_draws(draws: pd.DataFrame, selection: Selection | None) -> _SplitDraws:
+    """Both parts are in the volume's order, and empty for a figure that is not about draws."""
+    if selection is None:
+        return _SplitDraws(pd.DataFrame(), pd.DataFrame())
+    ids = draws["draw_id"]
+    reasons = np.where(ids.isin(selection.draw_ids), selection.reasons().reindex(ids), np.array(selection.outside))
+    counts = pd.isna(reasons)
+    counted = draws.loc[counts, ["draw_id", "item_id", "held_out"]].join(selection.rows(), on="draw_id")
+    return _SplitDraws(counted, draws[["draw_id"]].assign(left_out=reasons)[~counts])
+
+
+def _attempts(tables: Tables, subject: Subject, selection: Selection | None) -> pd.DataFrame:
     """Its judges' attempts, at draws that are left out as well, since an attempt may be the reason."""
-    names = ATTEMPT_TABLES if subject.family == "spend" else [n for n in subject.tables if n in ATTEMPT_TABLES]
-    parts = [tables[name].assign(table=name) for name in names] or [tables["gradings"].head(0).assign(table="")]
+    paid = [name for name, step in graph().items() if step.paid]
+    names = [name for name in subject.tables if name in paid] if subject.calls == "read" else paid
+    parts = [tables[name].assign(table=name) for name in names] or [tables[paid[0]].head(0).assign(table="")]
     rows = pd.concat(parts, ignore_index=True)
     rows = rows[rows["judge"].isin(subject.judges)]
-    if subject.variants and draws is not None:
-        sampled = draws.loc[draws["left_out"] != "not in the sample", "draw_id"]
-        rows = rows[rows["variant"].isin(subject.variants) & rows["draw_id"].isin(sampled)]
-    return rows[rows["stopped"].notna()] if subject.family == "run" else rows
+    if subject.variants and selection:
+        rows = rows[rows["variant"].isin(subject.variants) & rows["draw_id"].isin(selection.draw_ids)]
+    return rows[rows["stopped"].notna()] if subject.calls == "owed" else rows
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

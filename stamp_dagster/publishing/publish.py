@@ -7,23 +7,25 @@ from pathlib import Path
 import pandas as pd
 
 from stamp_dagster import __version__
-from stamp_dagster.domain.figures import Results, from_table
-from stamp_dagster.domain.study import Study
-from stamp_dagster.errors import InputError, quote, suggest
-from stamp_dagster.files.seals import SealRecord
-from stamp_dagster.files.seats import read_seats
-from stamp_dagster.files.volume import read_volume
-from stamp_dagster.journal.ledger import Ledger, now
-from stamp_dagster.journal.spending import spending
-from stamp_dagster.protocol.results import gather_results
+from stamp_dagster.core.errors import InputError, quote, suggest
+from stamp_dagster.core.figures import from_table
+from stamp_dagster.core.results import Results
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.study import Study
+from stamp_dagster.pipeline import gather_results, graph
 from stamp_dagster.publishing import bundle
 from stamp_dagster.publishing.bundle import TABLE_FILES, Manifest
+from stamp_dagster.publishing.pages import page_code, render_page
 from stamp_dagster.publishing.public_plan import public_study
-from stamp_dagster.publishing.redaction import PUBLIC, public_tables
-from stamp_dagster.publishing.stored import changed_sources, in_words, read_stored
+from stamp_dagster.publishing.redaction import public_tables
 from stamp_dagster.publishing.verify import verify_bundle
-from stamp_dagster.report.page import render_page
-from stamp_dagster.settings import Workspace
+from stamp_dagster.record.journal.ledger import now
+from stamp_dagster.record.seals import SealRecord
+from stamp_dagster.record.seats import read_seats
+from stamp_dagster.warehouse.changes import changes_since, in_words
+from stamp_dagster.warehouse.freshness import Status, freshness_of
+from stamp_dagster.warehouse.parquet import Part
+from stamp_dagster.warehouse.stored import read_stored
 
 _SHORTEST_KEY = 12
 _README = """\
@@ -40,16 +42,15 @@ and their ids are stand-ins. Corrections are never made here: ask the publisher 
 
 
 def publish_volume(workspace: Workspace, name: str, by: str) -> Manifest:
-    register, folder = bundle.publications(workspace), bundle.bundle_folder(workspace, name)
+    register = bundle.publications(workspace)
+    folder = bundle.bundle_folder(workspace, name)
     if name not in workspace.volumes():
         raise InputError(f"There is no volume {quote(name)} in {workspace.assets}.{suggest(name, workspace.volumes())}")
     with register.locked():
         if folder.exists() or any(entry["volume"] == name for entry in register.read()):
             raise InputError(f"{name} is already published, and is never edited. Use `stamp correct`, or a new volume.")
-        study, tables = read_stored(workspace, name, [*PUBLIC, "figures"], this_release=True)
-        if changes := changed_sources(workspace, name, study.sources):
-            raise InputError(f"{name} is stale: {in_words(changes)}. Run `stamp run {name}` first.")
-        read_volume(workspace, name)  # Holds it to its seal, and to the register of seats.
+        study, tables = read_stored(workspace, name, [*TABLE_FILES, "figures"])
+        _require_current(workspace, study)
         manifest, files = _files(workspace, study, tables, by)
         _refuse_keys(study, files)
         _write(files, folder)
@@ -60,11 +61,13 @@ def publish_volume(workspace: Workspace, name: str, by: str) -> Manifest:
 def _files(
     workspace: Workspace, study: Study, tables: dict[str, pd.DataFrame], by: str
 ) -> tuple[Manifest, dict[str, bytes]]:
-    public, seats = public_study(study, tables["draws"]), [s for s in read_seats(workspace) if s.judge in study.roster]
+    public = public_study(study, tables["draws"])
+    seats = [s for s in read_seats(workspace) if s.judge in study.roster]
     # Gathered afresh, since a decision on a seat is made after the run.
     results = gather_results(public, from_table(tables["figures"]), seats)
-    _refuse_unfinished(workspace, results, tables["spend"])
-    rows, seals = public_tables(study, tables), SealRecord(workspace, study.volume).entries
+    _refuse_undecided(results)
+    rows = public_tables(study, tables)
+    seals = SealRecord(workspace, study.volume).entries
     files = {
         bundle.README: _README.format(release=__version__).encode(),
         bundle.PLAN: (public.model_dump_json(indent=2) + "\n").encode(),
@@ -81,22 +84,27 @@ def _files(
         published_at=now(),
         by=by,
         release=__version__,
-        page_code=bundle.page_code(),
+        page_code=page_code(),
         files=hashes | {bundle.PAGE: bundle.sha256(files[bundle.PAGE])},
     )
     return manifest, files | {bundle.MANIFEST: manifest.to_bytes()}
 
 
-def _refuse_unfinished(workspace: Workspace, results: Results, spend: pd.DataFrame) -> None:
+def _require_current(workspace: Workspace, study: Study) -> None:
+    name = study.volume
+    if changes := changes_since(workspace, name, study.sources):
+        raise InputError(f"{name} is stale: {in_words(changes)}. Run `stamp run {name}` first.")
+    with freshness_of(workspace, name) as freshness:  # This holds it to its seal, and to the register of seats.
+        figures = Part(graph()["figures"])
+        if stops := freshness.stops([figures]):
+            why = " ".join(stop.reason for stop in stops)
+            raise InputError(f"{name} stopped early, so it is not complete. {why} Finish it with `stamp run {name}`.")
+        if freshness.status(figures) is not Status.CURRENT:
+            raise InputError(f"{name} is stale: another release made its tables. Run `stamp run {name}` first.")
+
+
+def _refuse_undecided(results: Results) -> None:
     name = results.volume
-    if not results.complete:
-        why = " ".join(results.figures["run/owed"]["reasons"])
-        raise InputError(f"{name} stopped early, so it is not complete. {why} Finish it with `stamp run {name}`.")
-    if Ledger.exists(workspace.record):
-        with Ledger(workspace.record) as ledger:
-            totals = spending(ledger, name)[["calls", "spent_nano", "unconfirmed_nano"]].sum()
-        if any(total != spend[str(column)].sum() for column, total in totals.items()):
-            raise InputError(f"{name} is stale: its spending in the ledger has changed. Run `stamp run {name}` first.")
     if undecided := [
         judge.name
         for judge in results.judges

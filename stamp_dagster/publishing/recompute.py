@@ -1,35 +1,40 @@
-"""Every figure of a volume, from its rows alone, through the functions that the assets call."""
+"""Every figure of a volume from its rows alone, through the steps that a run takes."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
-from stamp_dagster.attacks.figures import judge_statistics
-from stamp_dagster.domain.attempts import last_attempts
-from stamp_dagster.domain.figures import Figures, to_table
-from stamp_dagster.domain.study import Study
-from stamp_dagster.protocol.attack_roster import is_attacked
-from stamp_dagster.protocol.evidence import Evidence
-from stamp_dagster.protocol.labellers import labeller_figures
-from stamp_dagster.protocol.shadow import shadow_figures
-from stamp_dagster.protocol.trial import step_five
-from stamp_dagster.publishing.tally import Tables, gather_figures
-
-
-def evidence_of(study: Study, tables: Tables) -> Evidence:
-    return Evidence.of(study, *(tables[name] for name in ("draws", "labels", "fit", "gradings", "retries")))
+from stamp_dagster.core.figures import Figures
+from stamp_dagster.core.study import Study
+from stamp_dagster.core.tables import Tables
+from stamp_dagster.pipeline import graph, run_step
 
 
 def recompute(study: Study, tables: Tables) -> Figures:
-    evidence, scored = evidence_of(study, tables), last_attempts(tables["gradings"], tables["retries"])
-    attacked = pd.concat([tables["attack_gradings"], tables["attack_retries"]])
-    shadow, trials, statistics = shadow_figures(study, evidence), Figures(), Figures()
-    for judge in study.roster:
-        trials |= step_five(study, judge, shadow, scored, tables["steadiness"])
-        if is_attacked(study, judge, shadow | trials):
-            statistics |= judge_statistics(study, tables["failed_answer_samples"], attacked, judge)
-    made = {
-        "shadow_scores": shadow,
-        "labeller_scores": labeller_figures(study, tables["draws"], tables["labels"], evidence, shadow),
-        "trial": trials,
-        "statistics": statistics,
-    }
-    return gather_figures(study, {**tables, **{name: to_table(figures) for name, figures in made.items()}})
+    return dict(recompute_steps(study, tables))["figures"]
+
+
+def recompute_steps(study: Study, tables: Tables, known: Figures | None = None) -> Iterator[tuple[str, Figures]]:
+    """The figures of each step that makes any, in order. ``tables`` holds the published tables.
+
+    A figure among those ``known`` keeps that value, and gains only its subject and its selection.
+    """
+    made: dict[str, dict[str | None, Figures]] = {}
+
+    def input_for(name: str, judge: str | None) -> pd.DataFrame | Figures:
+        own_part = judge is not None and graph()[name].per_judge
+        if name in made:
+            parts = [made[name].get(judge, {})] if own_part else made[name].values()
+            return {figure_id: one for part in parts for figure_id, one in part.items()}
+        return tables[name][tables[name]["judge"] == judge] if own_part else tables[name]
+
+    for step in (one for one in graph().values() if one.makes_figures):
+        made[step.name] = {}
+        for judge in (one for one in step.judges(study) if step.applies(study, one)):
+            inputs: dict[str, Any] = {name: input_for(name, judge) for name in step.inputs}
+            computed = run_step(step, {"study": study, "judge": judge, **inputs})
+            made[step.name][judge] = (
+                {key: known.get(key, one).like(one) for key, one in computed.items()} if known else computed
+            )
+        yield step.name, {figure_id: one for part in made[step.name].values() for figure_id, one in part.items()}

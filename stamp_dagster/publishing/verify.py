@@ -12,17 +12,17 @@ from typing import Any
 import pandas as pd
 
 from stamp_dagster import __version__
-from stamp_dagster.domain.figures import Results
-from stamp_dagster.domain.seats import SeatEntry
-from stamp_dagster.domain.study import Study
-from stamp_dagster.errors import MOST_ROWS_SHOWN, InputError, Problems, quote
-from stamp_dagster.files.seals import check_chain
-from stamp_dagster.protocol.results import gather_results
+from stamp_dagster.core.errors import MOST_ROWS_SHOWN, InputError, Problems, quote
+from stamp_dagster.core.results import Results
+from stamp_dagster.core.seats import SeatEntry
+from stamp_dagster.core.study import Study
+from stamp_dagster.pipeline import gather_results, study_model
 from stamp_dagster.publishing import bundle
 from stamp_dagster.publishing.bundle import FIGURES, MANIFEST, PAGE, PLAN, SEALS, SEATS, TABLE_FILES, Manifest
 from stamp_dagster.publishing.fixes import why_corrected
+from stamp_dagster.publishing.pages import page_code, render_page
 from stamp_dagster.publishing.recompute import recompute
-from stamp_dagster.report.page import render_page
+from stamp_dagster.record.seals import check_chain
 
 TOLERANCE = 1e-9
 """Another processor may round the last bits of a sum differently."""
@@ -56,7 +56,8 @@ class Opened:
 
 def open_bundle(folder: Path) -> Opened:
     """Read each file once, and check it against the manifest, the page and the seals."""
-    found, hashes = Opened(), dict[str, str]()
+    found = Opened()
+    hashes = dict[str, str]()
     problems = found.problems
 
     def parse(name: str, parser: Callable[[bytes], Any]) -> Any:
@@ -72,14 +73,16 @@ def open_bundle(folder: Path) -> Opened:
         return None
 
     found.manifest = parse(MANIFEST, lambda data: _manifest(data, problems))
-    found.study = parse(PLAN, Study.model_validate_json)
+    found.study = parse(PLAN, study_model().model_validate_json)
     found.results = parse(FIGURES, Results.model_validate_json)
     found.seats = parse(SEATS, lambda data: [SeatEntry.model_validate(one) for one in bundle.entries_in(data)])
     found.page, named_by_page = parse(PAGE, bundle.split_foot) or (None, None)
     parse(SEALS, lambda data: _check_seals(bundle.entries_in(data), found.study))
     parse(bundle.README, bytes)
     for name, file in TABLE_FILES.items():
-        if (table := parse(file, partial(bundle.table_from_bytes, name))) is not None:
+        if _is_from_a_later_study(file, found.manifest, named_by_page):
+            found.tables[name] = bundle.table_from_bytes(name, b"")
+        elif (table := parse(file, partial(bundle.table_from_bytes, name))) is not None:
             found.tables[name] = table
     for name in sorted(_strays(folder)):
         if _LITTER.fullmatch((path := folder / name).name) and path.is_file():
@@ -96,17 +99,24 @@ def open_bundle(folder: Path) -> Opened:
     return found
 
 
+def _is_from_a_later_study(file: str, manifest: Manifest | None, named_by_page: dict[str, str] | None) -> bool:
+    """Whether the release that made the bundle had no such table."""
+    return bool(manifest and manifest.release != __version__ and file not in {*manifest.files, *(named_by_page or ())})
+
+
 def verify_bundle(folder: Path) -> Opened:
     """Recomputes even where a hash is wrong, so that the reader learns which figures an edit has moved."""
     found = open_bundle(folder)
-    study, results, manifest = found.study, found.results, found.manifest
+    study = found.study
+    results = found.results
+    manifest = found.manifest
     if study is None or results is None or found.seats is None or found.tables.keys() != TABLE_FILES.keys():
         return found
     try:
         again = gather_results(study, recompute(study, found.tables), found.seats)
         release = manifest.release if manifest else __version__
         differences = list(_differences(json.loads(results.to_json()), json.loads(again.to_json()), release, found))
-        if not differences and manifest and found.page is not None and manifest.page_code == bundle.page_code():
+        if not differences and manifest and found.page is not None and manifest.page_code == page_code():
             found.redrawn = True
             if _without_plots(render_page(results, found.tables)) != _without_plots(found.page):
                 found.problems.add(PAGE, "its text is not what the figures and the data give.")
@@ -156,7 +166,9 @@ def _strays(folder: Path) -> Iterator[str]:
 
 def _differences(said: dict[str, Any], computed: dict[str, Any], release: str, found: Opened) -> Iterator[str]:
     """Those that are faults. What another ``release`` explains is noted in ``found`` instead."""
-    published, recomputed, ours = said.pop("figures"), computed.pop("figures"), release == __version__
+    published = said.pop("figures")
+    recomputed = computed.pop("figures")
+    ours = release == __version__
     for name in recomputed | published:
         if name not in recomputed:
             yield f"{name} does not come from the data."
@@ -189,6 +201,7 @@ def _same(one: Any, other: Any) -> bool:
     if isinstance(one, float) and isinstance(other, float):
         return math.isclose(one, other, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
     if isinstance(one, str) and isinstance(other, str) and one != other:  # A formula holds floats in full.
-        first, second = _NUMBER.split(one), _NUMBER.split(other)
+        first = _NUMBER.split(one)
+        second = _NUMBER.split(other)
         return first[::2] == second[::2] and _same(list(map(float, first[1::2])), list(map(float, second[1::2])))
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)

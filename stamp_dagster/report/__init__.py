@@ -1,1 +1,1 @@
-"""Turns figures into sentences, tables, plots and pages."""
+"""What every study's part of a report is made of, and how it reaches a page, a terminal or a file."""

@@ -1,19 +1,14 @@
 """What a report is made of. The page and ``stamp export`` walk the same sections."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
+from urllib.parse import quote
 
 from markupsafe import Markup
 
-from stamp_dagster.domain.figures import Figure
+from stamp_dagster.core.figures import Figure
 from stamp_dagster.report.tables import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-Tables = Mapping[str, "pd.DataFrame"]
-"""A volume's tables by the name of their asset, with held-out rows blanked and renamed."""
 
 _MARK = '<text x="99%" y="10" text-anchor="end" style="font: 9px sans-serif; fill: #5f6b76">† {}</text></svg>'
 
@@ -42,15 +37,19 @@ class Gallery:
     plots: Sequence[Plot]
 
 
+class Point(NamedTuple):
+    lead: str
+    """Its first words, in bold. There may be none."""
+    text: str
+
+
 @dataclass(frozen=True)
 class Points:
-    """A list. A point's lead may be empty."""
-
-    points: Sequence[tuple[str, str]]
+    points: Sequence[Point]
 
     @classmethod
     def plain(cls, sentences: Iterable[str]) -> "Points":
-        return cls([("", sentence) for sentence in sentences])
+        return cls([Point("", sentence) for sentence in sentences])
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Folded:
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     name: str
     title: str
     blocks: Sequence["Block | None"]
@@ -72,14 +71,14 @@ class Section:
     tags: Sequence[str] = ()
 
 
-Block = str | Table | Gallery | Points | Folded | Section
+Block = str | Table | Gallery | Points | Folded | ReportSection
 
 
 def exhibits(blocks: Iterable[Block | None]) -> Iterator[Table | Plot]:
     """Every table and plot, in the page's order."""
     for block in blocks:
         match block:
-            case Section():
+            case ReportSection():
                 yield from exhibits(block.blocks)
             case Gallery():
                 yield from block.plots
@@ -87,3 +86,8 @@ def exhibits(blocks: Iterable[Block | None]) -> Iterator[Table | Plot]:
                 yield block.table
             case Table():
                 yield block
+
+
+def anchor(figure_id: str) -> str:
+    """Where a figure's explanation is on its page. An id may hold a model's name, and so any character."""
+    return quote(figure_id)

@@ -1,15 +1,19 @@
 """What a figure says about itself when a reader opens it."""
 
 import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from stamp_dagster.domain.figures import Figure, Results
-from stamp_dagster.domain.money import dollars
+from stamp_dagster.core.figures import Figure
+from stamp_dagster.core.results import Results
 from stamp_dagster.report import numbers
+from stamp_dagster.report.study_report import FigureStyle, TableLink
+from stamp_dagster.report.text import shortened
 
 MOST_CHARS = 600
+_THE_REST = "... (the command below prints the rest)"
 _WORDS = {
     "n": "n",
     "items": "Items",
@@ -24,49 +28,59 @@ _WORDS = {
 }
 _SHOWN_APART = {"value", "low", "high", "exploratory", "note", "meaning", "formula"}
 _DRAWN_OR_TABLED = {"curve", "bins", "lines"}
-_FROM_LABELS = {"intake", "labels", "labellers", "panel", "planner", "pass_rate"}
+
+
+Styles = Mapping[str, FigureStyle]
 
 
 @dataclass(frozen=True)
-class Explanation:
-    figure_id: str
+class FigureCard:
     figure: Figure
     title: str
     value: str
     formula: str
     facts: list[tuple[str, str]]
     judge: str | None
-    from_labels: bool
+    evidence: Sequence[TableLink]
     command: str
 
 
-def explain(results: Results, figure_id: str) -> Explanation:
-    figure, parts = results.figures[figure_id], figure_id.split("/")
-    entry, judges = figure.entry(), {judge.name for judge in results.judges}
+def card(results: Results, figure_id: str, styles: Styles) -> FigureCard:
+    figure = results.figures[figure_id]
+    entry = figure.entry()
+    style = _style(figure_id, styles)
+    parts = figure_id.split("/")
+    judges = {judge.name for judge in results.judges}
+    judge = next((part for part in parts[1:] if part in judges), None)
     facts = [("95% interval", numbers.interval(figure))] if figure.low is not None else []
     facts += [
         (_WORDS.get(key) or _words(key).capitalize(), _fact(key, fact))
         for key, fact in entry.items()
         if key not in _SHOWN_APART | _DRAWN_OR_TABLED and fact not in (None, "", [], {}, ())
     ]
-    formula, result = entry.get("formula", ""), repr(figure.value)
-    return Explanation(
-        figure_id,
+    formula = entry.get("formula", "")
+    result = "" if formula in ("", repr(figure.value)) else f"\n= {figure.value!r}"
+    return FigureCard(
         figure,
-        title=" · ".join(part if part in judges else _words(part) for part in parts[parts[0] == "intake" :]),
-        value=value_of(figure_id, figure),
-        formula=_cut(formula) if formula in ("", result) else f"{_cut(formula)}\n= {result}",
+        title=" · ".join(part if part in judges else _words(part) for part in parts[style.titled_from :]),
+        value=printed_value(figure_id, figure, styles),
+        formula=shortened(formula, MOST_CHARS, _THE_REST) + result,
         facts=facts,
-        judge=next((part for part in parts[1:] if part in judges), None),
-        from_labels=parts[0] in _FROM_LABELS,
+        judge=judge,
+        evidence=style.evidence(judge),
         command=shlex.join(["stamp", "explain", results.volume, figure_id]),
     )
 
 
-def value_of(figure_id: str, figure: Figure) -> str:
-    if figure_id == "spend/usd":
-        return dollars(figure["value"])
+def printed_value(figure_id: str, figure: Figure, styles: Styles) -> str:
+    """The value alone, with no interval and no total."""
+    if show := _style(figure_id, styles).value:
+        return show(figure)
     return numbers.decimal(figure.value) if isinstance(figure.value, float | None) else _plain(figure.value)
+
+
+def _style(figure_id: str, styles: Styles) -> FigureStyle:
+    return styles.get(figure_id.partition("/")[0]) or FigureStyle()
 
 
 def judge_files(results: Results) -> dict[str, str]:
@@ -83,7 +97,7 @@ def _fact(key: str, fact: Any) -> str:
     if key in ("fails", "passes") and isinstance(fact, list):
         return " of ".join(map(_plain, fact))
     # A test compares unrounded values, so rounding these two could show a miss as a tie.
-    return str(fact) if key in ("seed", "measured", "bar") else _cut(_plain(fact))
+    return str(fact) if key in ("seed", "measured", "bar") else shortened(_plain(fact), MOST_CHARS, _THE_REST)
 
 
 def _plain(fact: Any) -> str:
@@ -99,7 +113,3 @@ def _plain(fact: Any) -> str:
         case list() | tuple():
             return ", ".join(map(_plain, fact))
     return str(fact)
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= MOST_CHARS else f"{text[:MOST_CHARS]}... (the command below prints the rest)"

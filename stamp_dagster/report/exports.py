@@ -42,7 +42,7 @@ def exports(exhibit: Table | Plot, exploratory: Collection[str], volume: str) ->
 def to_csv(table: Table, exploratory: Collection[str] = ()) -> str:
     """The exploratory mark is a column of its own, which leaves numbers as numbers."""
     grid = [list(table.headers), *([cell.text for cell in row] for row in table.rows)]
-    if any(cell.figure_id in exploratory for row in table.rows for cell in row):
+    if _is_marked(table, exploratory):
         grid[0].append("Exploratory")
         for texts, row in zip(grid[1:], table.rows, strict=True):
             marked = [header for header, cell in zip(table.headers, row, strict=True) if cell.figure_id in exploratory]
@@ -60,10 +60,14 @@ def to_markdown(table: Table, exploratory: Collection[str] = ()) -> str:
     notes = [
         _literal(table.note),
         f"The first {len(table.rows):,} of {len(table.rows) + table.more:,} rows." * bool(table.more),
-        "† Exploratory." * any(cell.figure_id in exploratory for row in table.rows for cell in row),
+        "† Exploratory." * _is_marked(table, exploratory),
     ]
     lines = "\n".join(f"| {' | '.join(row)} |" for row in grid)
     return "\n\n".join(filter(None, [f"### {_literal(table.title)}", lines, *notes])) + "\n"
+
+
+def _is_marked(table: Table, exploratory: Collection[str]) -> bool:
+    return any(figure_id in exploratory for figure_id in table.figure_ids)
 
 
 def _literal(text: str) -> str:

@@ -8,17 +8,17 @@ from urllib.parse import quote
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from stamp_dagster.domain.seats import SeatEntry
-from stamp_dagster.files.disk import write_text
-from stamp_dagster.files.register import Entry, Register
-from stamp_dagster.files.seats import read_seats
-from stamp_dagster.protocol.seats import decision_on, holders
-from stamp_dagster.report.blocks import Block, Folded, Section
-from stamp_dagster.report.layout import anchor, fill
-from stamp_dagster.report.numbers import counted
-from stamp_dagster.report.summaries import Summary, Trial, summaries
-from stamp_dagster.report.tables import LOW_AGREEMENT, Cell, Table, with_warnings
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.disk import write_text
+from stamp_dagster.core.seats import SeatEntry
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.words import counted
+from stamp_dagster.record.register import Entry, Register
+from stamp_dagster.record.seat_rules import decision_on, holders
+from stamp_dagster.record.seats import read_seats
+from stamp_dagster.report.blocks import Block, Folded, ReportSection, anchor
+from stamp_dagster.report.layout import fill
+from stamp_dagster.report.summaries import EntryMakers, Summary, TrialSummary, summaries
+from stamp_dagster.report.tables import Cell, Table, with_warnings
 
 _DID = {"give": "given", "review": "reviewed", "keep": "kept", "remove": "removed", "failed_trial": "trial failed"}
 
@@ -50,13 +50,14 @@ class _Edition:
         return "incomplete" if not self.summary.complete else f"draft, sealed {self.day}" if self.day else "draft"
 
 
-History = list[tuple[_Edition, Trial]]
+History = list[tuple[_Edition, TrialSummary]]
 
 
-def write_index(workspace: Workspace) -> None:
+def write_index(workspace: Workspace, makers: EntryMakers) -> None:
     workspace.scratch.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.scratch / "index.lock"):  # Or the slower of two runs would write the older list.
-        editions, seats = _editions(workspace), read_seats(workspace)
+        editions = _editions(workspace, makers)
+        seats = read_seats(workspace)
         corrections = Register(workspace.record / "corrections.jsonl").read()
         histories: dict[str, History] = {entry.judge: [] for entry in seats}
         for edition in editions:
@@ -64,25 +65,26 @@ def write_index(workspace: Workspace) -> None:
                 histories.setdefault(trial.judge, []).append((edition, trial))
         histories = dict(sorted(histories.items(), key=lambda pair: pair[0].casefold()))
         sections = [
-            Section("volumes", "Volumes", [_volumes(editions, corrections)], "Volumes"),
-            Section("corrections", "Corrections and changes", [_corrections(corrections)], "Corrections"),
-            Section("judges", "Judges", _judges(histories, seats), "Judges"),
+            ReportSection("volumes", "Volumes", [_volumes(editions, corrections)], "Volumes"),
+            ReportSection("corrections", "Corrections and changes", [_corrections(corrections)], "Corrections"),
+            ReportSection("judges", "Judges", _judges(histories, seats), "Judges"),
         ]
-        volumes, published = len({one.volume for one in editions}), sum(bool(one.published) for one in editions)
+        volumes = len({one.volume for one in editions})
+        published = sum(bool(one.published) for one in editions)
         lead = f"{counted(volumes, 'volume')}, {published:,} published. {counted(len(histories), 'judge')}."
         write_text(workspace.reports / "index.html", fill("index.html", sections=sections, lead=lead))
 
 
-def _editions(workspace: Workspace) -> list[_Edition]:
+def _editions(workspace: Workspace, makers: EntryMakers) -> list[_Edition]:
     """Oldest first. A published volume's draft is listed too only if it has come to differ."""
-    drafts, frozen = (
-        sorted(path.parent for path in folder.glob("*/figures.json") if not path.parent.name.startswith("."))
-        for folder in (workspace.reports, workspace.record / "published")
-    )
-    found = summaries(workspace, [*drafts, *frozen])
+    volumes = workspace.volumes()  # A deleted volume's report stays on disk, but is no longer a draft of anything.
+    drafts = [folder for folder in _reports_in(workspace.reports) if folder.name in volumes]
+    frozen = _reports_in(workspace.record / "published")
+    found = summaries(workspace, [*drafts, *frozen], makers)
     editions = []
     for folder in frozen:
-        publication, address = _publication(folder), f"../record/published/{quote(folder.name)}/index.html"
+        publication = _publication(folder)
+        address = f"../record/published/{quote(folder.name)}/index.html"
         editions.append(_Edition(folder.name, address, found[folder] if publication else None, publication))
     published = {one.volume: one.summary for one in editions if one.summary}
     editions += [
@@ -91,6 +93,10 @@ def _editions(workspace: Workspace) -> list[_Edition]:
         if folder.name not in published or published[folder.name] != found[folder]
     ]
     return sorted(editions, key=lambda one: (one.day or "9999", one.volume))
+
+
+def _reports_in(folder: Path) -> list[Path]:
+    return sorted(path.parent for path in folder.glob("*/figures.json") if not path.parent.name.startswith("."))
 
 
 def _publication(folder: Path) -> _Publication | None:
@@ -107,62 +113,55 @@ def _volumes(editions: list[_Edition], corrections: list[Entry]) -> Table | str:
     rows = [
         [
             Cell(one.volume, link=one.address),
-            Cell(one.summary.title if one.summary else ""),
-            Cell(f"{one.standing} by {one.published.by}" if one.published else one.standing),
-            Cell(one.summary.conclusion if one.summary else "Its figures or its manifest are damaged, or too new."),
-            Cell(f"{n:,} noted", link="#corrections") if (n := len(subjects[one.volume])) else Cell("none"),
+            one.summary.title if one.summary else "",
+            f"{one.standing} by {one.published.by}" if one.published else one.standing,
+            one.summary.conclusion if one.summary else "Its figures or its manifest are damaged, or too new.",
+            Cell(f"{n:,} noted", link="#corrections") if (n := len(subjects[one.volume])) else "none",
         ]
         for one in editions
     ]
     headers = ["Volume", "Title", "Standing", "Outcome", "Corrections"]
     note = "A published volume never changes. A draft is rewritten by each run."
-    table = Table("volumes", "Every volume, oldest first", headers, rows, note)
+    table = Table.of("volumes", "Every volume, oldest first", headers, rows, note)
     warnings = [one.summary.warning if one.summary else "" for one in editions]
     return with_warnings(table, warnings) if rows else "No volume has been run."
 
 
 def _corrections(entries: list[Entry]) -> Table | str:
     now = {entry["subject"]: entry["status"] for entry in entries}
-    rows = [
-        [
-            Cell(entry["at"][:10]),
-            *(Cell(str(entry[key] or "")) for key in ("kind", "volume", "subject", "what", "by")),
-            Cell(
-                status
-                if (status := entry["status"]) == now[entry["subject"]]
-                else f"{status}; now {now[entry['subject']]}"
-            ),
-        ]
-        for entry in reversed(entries)
-    ]
+    rows = []
+    for entry in reversed(entries):
+        latest = now[entry["subject"]]
+        status = latest if entry["status"] == latest else f"{entry['status']}; now {latest}"
+        told = [entry[key] or "" for key in ("kind", "volume", "subject", "what", "by")]
+        rows.append([entry["at"][:10], *told, status])
     headers = ["Date", "Kind", "Volume", "Subject", "What happened", "By", "Status"]
     note = "The register only grows: a later entry on the same subject gives its new status."
-    return Table("corrections", "The register, newest first", headers, rows, note) if rows else "None is recorded."
+    return Table.of("corrections", "The register, newest first", headers, rows, note) if rows else "None is recorded."
 
 
 def _judges(histories: dict[str, History], entries: list[SeatEntry]) -> list[Block]:
     if not histories:
         return ["No judge has been tried."]
-    seats, rows = holders(entries), []
+    seats = holders(entries)
+    rows = []
     for judge, history in histories.items():
         outcomes = list({edition.volume: trial.outcome for edition, trial in reversed(history)}.values())
         rows.append(
             [
                 Cell(judge, link=f"#table-history-{judge}" if history else None),
-                Cell(_seat(judge, history, entries)),
-                Cell(str(seats[judge].review_due) if judge in seats else ""),
-                *(Cell(str(outcomes.count(word))) for word in ("passed", "failed", "undecided")),
+                _seat(judge, history, entries),
+                seats[judge].review_due if judge in seats else "",
+                *(outcomes.count(word) for word in ("passed", "failed", "undecided")),
             ]
         )
     headers = ["Judge", "Seat", "Review due", "Passed", "Failed", "Undecided"]
-    blocks: list[Block] = [Table("seats", "Seats, and trials so far", headers, rows)]
+    blocks: list[Block] = [Table.of("seats", "Seats, and trials so far", headers, rows)]
     blocks += [_history(judge, history) for judge, history in histories.items() if history]
     if entries:
         texts = [[one.at[:10], one.judge, _DID[one.action], one.volume or "", one.by, one.why] for one in entries]
         headers = ["Date", "Judge", "Seat", "Volume", "By", "Why"]
-        blocks.append(
-            Folded(Table("seat-register", "The register of seats", headers, [list(map(Cell, t)) for t in texts]))
-        )
+        blocks.append(Folded(Table.of("seat-register", "The register of seats", headers, texts)))
     return blocks
 
 
@@ -185,16 +184,19 @@ def _seat(judge: str, history: History, entries: list[SeatEntry]) -> str:
 def _history(judge: str, history: History) -> Table:
     rows = []
     for edition, trial in history:
-        mark, figure = "†" * trial.exploratory, anchor(f"intake/{judge}/balanced_accuracy")
+        mark = "†" * trial.exploratory
         rows.append(
             [
-                Cell(edition.volume, link=f"{edition.address}#judge-{judge}"),
-                Cell(trial.outcome + mark),
-                Cell(trial.accuracy + mark, link=f"{edition.address}#{figure}"),
-                *map(Cell, (trial.caught, trial.role, edition.standing, trial.model)),
+                Cell(edition.volume, link=f"{edition.address}#{trial.section}"),
+                trial.outcome + mark,
+                Cell(trial.accuracy + mark, link=f"{edition.address}#{anchor(trial.accuracy_id)}"),
+                trial.caught,
+                trial.role,
+                edition.standing,
+                trial.model,
             ]
         )
     headers = ["Volume", "Outcome", "Balanced accuracy", "Caught", "Role", "Standing", "Model"]
     note = "† Exploratory." * any(trial.exploratory for _, trial in history)
-    table = Table(f"history-{judge}", f"{judge}, volume by volume", headers, rows, note)
-    return with_warnings(table, [LOW_AGREEMENT * trial.warned for _, trial in history])
+    table = Table.of(f"history-{judge}", f"{judge}, volume by volume", headers, rows, note)
+    return with_warnings(table, [trial.warning for _, trial in history])

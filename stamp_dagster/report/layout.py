@@ -1,19 +1,14 @@
 """Fills the templates, for a volume's report and for the index."""
 
 from functools import cache
-from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from stamp_dagster.report.blocks import anchor
 from stamp_dagster.report.exports import exports
 from stamp_dagster.report.tables import Table
 
 LONG_CHARS = 40
-
-
-def anchor(figure_id: str) -> str:
-    """Where a figure's explanation is on its page. An id may hold a model's name, and so any character."""
-    return quote(figure_id)
 
 
 def is_prose(table: Table) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stamp_dagster.domain.figures import Figure
+from stamp_dagster.core.figures import Figure
 
 NOT_MEASURED = "not measured"
 
@@ -39,10 +39,6 @@ def told_apart(value: float, bar: float) -> tuple[str, str]:
     """Print a value and its bar with enough digits that 0.6996 does not seem to reach 0.70."""
     digits = next((n for n in range(3, 10) if decimal(value, n) != decimal(bar, n)), 3)
     return decimal(value, digits), decimal(bar, digits)
-
-
-def counted(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
 def listed(words: Sequence[str]) -> str:

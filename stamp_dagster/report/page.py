@@ -1,67 +1,69 @@
-"""Writes a volume's report: one page that loads nothing, and its figures as JSON."""
+"""A volume's report as one page that loads nothing."""
 
 from dataclasses import replace
-from pathlib import Path
+from typing import NamedTuple
 
-from stamp_dagster.domain.figures import Results
-from stamp_dagster.files.disk import write_text
-from stamp_dagster.report import sentences
-from stamp_dagster.report.blocks import Section, Tables, exhibits
-from stamp_dagster.report.explanations import explain, judge_files
+from stamp_dagster.core.results import Results
+from stamp_dagster.report import numbers
+from stamp_dagster.report.blocks import Folded, ReportSection, exhibits
+from stamp_dagster.report.explanations import Styles, card, judge_files, printed_value
 from stamp_dagster.report.layout import fill
-from stamp_dagster.report.opening import conclusion
-from stamp_dagster.report.tables import Table
+from stamp_dagster.report.study_report import Opening
+from stamp_dagster.report.tables import Cell, Table
+
+
+class _Room(NamedTuple):
+    rows_in_a_table: int
+    explanations: int
+
 
 MOST_BYTES = 9_500_000
-ROOMS = ((1_000, 4_000), (200, 3_000), (40, 2_000), (10, 500))
-"""Rows in a table, and explanations. The page takes the first of these that keeps it under ``MOST_BYTES``."""
+ROOMS = (_Room(1_000, 4_000), _Room(200, 3_000), _Room(40, 2_000), _Room(10, 500))
+"""The page takes the first of these that keeps it under ``MOST_BYTES``."""
 
 
-def render_page(results: Results, tables: Tables | None = None) -> str:
-    """``tables`` gives the lists of draws. Its held-out rows must already be blanked and renamed."""
-    from stamp_dagster.report import sections  # Only the last step of a run pays for importing matplotlib.
-
-    made = sections.sections(results, tables or {})
-    for rows, explanations in ROOMS:
-        page = _render(results, conclusion(results), made, rows, explanations)
+def render(results: Results, opening: Opening, sections: list[ReportSection], styles: Styles) -> str:
+    for most_rows, most_explained in ROOMS:
+        shown = {
+            table.name: replace(table, rows=table.rows[:most_rows], more=table.more + len(table.rows[most_rows:]))
+            for table in _tables(sections)
+        }
+        ids = dict.fromkeys(name for table in shown.values() for name in table.figure_ids if name in results.figures)
+        page = fill(
+            "volume.html",
+            results=results,
+            volume=results.volume,
+            opening=opening,
+            sections=sections,
+            shown=shown,
+            explained={name: card(results, name, styles) for name in list(ids)[:most_explained]},
+            exploratory=exploratory_ids(results),
+            judge_files=judge_files(results),
+        )
         if len(page.encode()) <= MOST_BYTES:
             break
     return page
 
 
-def _render(results: Results, conclusion: str, sections: list[Section], rows: int, explanations: int) -> str:
-    shown = {
-        one.name: replace(one, rows=one.rows[:rows], more=one.more + len(one.rows[rows:]))
-        for one in exhibits(sections)
-        if isinstance(one, Table)
-    }
-    ids = dict.fromkeys(cell.figure_id for table in shown.values() for row in table.rows for cell in row)
-    explained = {
-        name: explain(results, name) for name in [n for n in ids if n in results.figures][:explanations] if name
-    }
-    return fill(
-        "volume.html",
-        results=results,
-        volume=results.volume,
-        conclusion=conclusion,
-        sentences=sentences,
-        sections=sections,
-        shown=shown,
-        explained=explained,
-        exploratory=exploratory_ids(results),
-        judge_files=judge_files(results),
-    )
+def other_figures(results: Results, sections: list[ReportSection], styles: Styles) -> ReportSection:
+    """So that a figure which appears only in a sentence or a plot can be opened too."""
+    shown = {name for table in _tables(sections) for name in table.figure_ids}
+    rows = [
+        [
+            Cell(name),
+            Cell(printed_value(name, one, styles), name),
+            Cell(numbers.interval(one), name if one.low is not None else None),
+        ]
+        for name, one in results.figures.items()
+        if name not in shown
+    ]
+    table = Table("other-figures", "Figures that are in no table above", ["Figure", "Value", "95% interval"], rows)
+    return ReportSection("figures", "Every other figure", [Folded(table)])
 
 
 def exploratory_ids(results: Results) -> set[str]:
     return {name for name, one in results.figures.items() if one.exploratory}
 
 
-def write_report(results: Results, folder: Path, tables: Tables | None = None) -> None:
-    page = render_page(results, tables)
-    write_text(folder / "index.html", page)
-    write_text(folder / "figures.json", results.to_json())
-
-
-def read_results(folder: Path) -> Results:
-    return Results.model_validate_json((folder / "figures.json").read_bytes())
+def _tables(sections: list[ReportSection]) -> list[Table]:
+    return [one for one in exhibits(sections) if isinstance(one, Table)]

@@ -1,23 +1,24 @@
-"""The report's plots, as SVG that reads without colour and has the same bytes every time."""
+"""What plots are drawn with: SVG that reads without colour and has the same bytes every time.
+
+matplotlib is slow to import, so it is imported only once a plot is drawn.
+"""
 
 import io
 import re
-import textwrap
 import warnings
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
 from markupsafe import Markup, escape
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import PercentFormatter
 
-from stamp_dagster.domain.figures import Entrant, Results
-from stamp_dagster.report.layout import anchor
-from stamp_dagster.report.numbers import score
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
-Point = tuple[float, float]
-INK, MUTED, ACCENT = "#1b1f24", "#5f6b76", "#0b5cad"
+INK = "#1b1f24"
+MUTED = "#5f6b76"
+ACCENT = "#0b5cad"
 STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -31,123 +32,51 @@ STYLE: Any = {
     "ytick.labelcolor": INK,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "legend.frameon": False,
 }
 # Inches. Margins are reckoned from the labels' lengths, because matplotlib's layout engines draw everything twice.
-WIDTH, TOP, BOTTOM, RIGHT, LETTER = 5.0, 0.24, 0.55, 0.16, 0.088
+WIDTH = 5.0
+TOP = 0.24
+BOTTOM = 0.55
+RIGHT = 0.16
+LETTER = 0.088
 
 
-def new_axes(height: float) -> Axes:
-    return Canvas(figsize=(WIDTH, height)).add_subplot()
+@contextmanager
+def styled() -> Iterator[None]:
+    """Decorates a function that draws, since matplotlib reads its settings from the first line to the last."""
+    from matplotlib import rc_context
+
+    with rc_context(STYLE):
+        yield
 
 
-def to_svg(axes: Axes, name: str, description: str) -> Markup:
-    buffer, canvas = io.StringIO(), axes.get_figure(root=True)
+def new_axes(height: float) -> "Axes":
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(WIDTH, height)).add_subplot()
+
+
+def in_percent(axis: "Axis", decimals: int | None = None) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    axis.set_major_formatter(PercentFormatter(1, decimals=decimals))
+
+
+def to_svg(axes: "Axes", name: str, description: str) -> Markup:
+    from matplotlib import rc_context
+
+    buffer = io.StringIO()
+    canvas = axes.get_figure(root=True)
     assert canvas is not None
     ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
     letters = max((len(line) for tick in ticks for line in tick.splitlines()), default=0)
-    left, height = 0.2 + LETTER * letters + 0.22 * bool(axes.get_ylabel()), canvas.get_figheight()
+    left = 0.2 + LETTER * letters + 0.22 * bool(axes.get_ylabel())
+    height = canvas.get_figheight()
     canvas.subplots_adjust(left / WIDTH, BOTTOM / height, 1 - RIGHT / WIDTH, 1 - TOP / height)
-    with mpl.rc_context({"svg.hashsalt": name}), warnings.catch_warnings():
+    with rc_context({"svg.hashsalt": name}), warnings.catch_warnings():
         # The browser draws the text, so a glyph that matplotlib's font lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         canvas.savefig(buffer, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     body = buffer.getvalue().partition("<svg")[2].replace(' target="_blank"', "")
     body = re.sub(r'<g id="[\w.]+_\d+"', "<g", body)  # These ids would repeat on a page of several plots.
     return Markup(f'<svg role="group" aria-label="{escape(description)}"{body}')
-
-
-def tick_label(name: str) -> str:
-    return textwrap.fill(name, 18, max_lines=2, placeholder="...")
-
-
-@mpl.rc_context(STYLE)
-def interval_plot(results: Results) -> Markup:
-    axes = new_axes(max(3.2, 1.1 + 0.42 * len(results.judges)))
-    lowest = 0.4
-    for row, judge in enumerate(results.judges):
-        boot = results.of(judge.name, "balanced_accuracy")
-        small = results.of(judge.name, "balanced_accuracy_small_sample")
-        if boot.low is None or small.low is None:
-            said = "not measured" if boot.value is None else f"{score(boot)}, with no interval"
-            axes.text(0.52, row, said, va="center", color=MUTED)
-            continue
-        lowest = min(lowest, boot.low, small.low)
-        if judge.role != "baseline":
-            axes.hlines(row, boot.low, boot["high"], color=ACCENT, linewidth=3.5)
-            axes.hlines(row + 0.24, small.low, small["high"], color=MUTED, linewidth=1)
-        _dot(axes, boot["value"], row, results, judge)
-        axes.text(1.03, row, score(boot), va="center", url=f"#{anchor(f'intake/{judge.name}/balanced_accuracy')}")
-    axes.axvline(0.5, color=INK, linestyle="--", linewidth=1, zorder=0)
-    numbers = _numbers(results)
-    ticks = [tick_label(f"{numbers[j.name]}. {j.name}" if j.name in numbers else j.name) for j in results.judges]
-    axes.set_yticks(range(len(results.judges)), ticks)
-    axes.set_xticks([tick / 10 for tick in range(0, 11, 1 if lowest > 0.35 else 2) if tick / 10 >= lowest - 0.03])
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    axes.spines["bottom"].set_bounds(lowest - 0.03, 1)
-    xlim = (lowest - 0.03, 1.03 + 0.19 * (1.06 - lowest))
-    axes.set(xlim=xlim, ylim=(len(results.judges) - 0.4, -0.6), xlabel="Balanced accuracy")
-    return to_svg(axes, "intervals", "Each judge's balanced accuracy with its intervals, against the 0.500 line")
-
-
-@mpl.rc_context(STYLE)
-def agreement_plot(results: Results) -> Markup:
-    axes = new_axes(min(5.0, max(3.2, 1.1 + 0.42 * len(results.judges))))
-    pairs = {
-        judge.name: (results.of(judge.name, "plain_agreement")["value"], accuracy)
-        for judge in results.judges
-        if (accuracy := results.of(judge.name, "balanced_accuracy")["value"]) is not None
-    }
-    left = min(0.7, *(x for x, _ in pairs.values())) - 0.05
-    bottom, top = min(y for _, y in pairs.values()) - 0.07, min(1.04, max(y for _, y in pairs.values()) + 0.1)
-    axes.set(xlim=(left, 1.02), ylim=(bottom, top), xlabel="Agreement with the person", ylabel="Balanced accuracy")
-    axes.axhspan(bottom, 0.5, color="#eef1f4", linewidth=0, zorder=0)
-    axes.axhline(0.5, color=INK, linestyle="--", linewidth=1, zorder=1)
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
-    size = (72 * (WIDTH - 1), 72 * (axes.figure.bbox.height / axes.figure.dpi - TOP - BOTTOM))
-    points = {
-        name: ((x - left) / (1.02 - left) * size[0], (y - bottom) / (top - bottom) * size[1])
-        for name, (x, y) in pairs.items()
-    }
-    texts = {name: name for name in pairs} | _numbers(results)
-    offsets = _label_offsets(points, texts, size[0])
-    for judge in results.judges:
-        if judge.name in pairs:
-            _dot(axes, *pairs[judge.name], results, judge)
-        if judge.name in offsets:
-            shift, side = offsets[judge.name]
-            weight = "bold" if judge.role == "baseline" else "normal"
-            axes.annotate(
-                texts[judge.name], pairs[judge.name], shift, textcoords="offset points", ha=side, weight=weight
-            )
-    return to_svg(axes, "agreement", "Each judge's agreement with the person against its balanced accuracy")
-
-
-def _dot(axes: Axes, x: float, y: float, results: Results, judge: Entrant) -> None:
-    face = INK if results.of(judge.name, "outcome").value == "passed" else "white"
-    axes.plot(x, y, "s" if judge.role == "baseline" else "o", color=INK, markerfacecolor=face, markersize=8)
-
-
-def _numbers(results: Results) -> dict[str, str]:
-    """Where names are too many or too long to stand beside their dots, both plots number the judges."""
-    names = [judge.name for judge in results.judges if judge.role != "baseline"]
-    crowded = len(names) > 8 or any(len(name) > 24 for name in names)
-    return {name: str(number) for number, name in enumerate(names, 1)} if crowded else {}
-
-
-def _label_offsets(points: dict[str, Point], texts: dict[str, str], right: float) -> dict[str, tuple[Point, str]]:
-    """Put each name beside its dot, where it covers no dot and no earlier name. One with no room is left out."""
-    taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in points.values()]
-    offsets: dict[str, tuple[Point, str]] = {}
-    for name, (x, y) in points.items():
-        wide = 72 * LETTER * len(texts[name])
-        beside = [(dx, dy, side) for dy in (4, -11) for dx, side in ((7, "left"), (-7 - wide, "right"))]
-        for dx, dy, side in (*beside, (-wide / 2, 8, "center"), (-wide / 2, -16, "center")):
-            x0, y0, x1, y1 = box = (x + dx, y + dy - 2, x + dx + wide, y + dy + 9)
-            if 0 <= x0 <= right - wide and not any(x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken):
-                taken.append(box)
-                offsets[name] = (dx + wide * {"left": 0, "center": 0.5, "right": 1}[side], dy), side
-                break
-    return offsets

@@ -1,84 +1,92 @@
 """The little that the index needs from each volume's ``figures.json``, remembered until that file changes."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from stamp_dagster import __version__
-from stamp_dagster.domain.figures import Results
-from stamp_dagster.files.disk import write_text
-from stamp_dagster.report import numbers, sentences
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.disk import write_text
+from stamp_dagster.core.results import Results, read_results
+from stamp_dagster.core.settings import Workspace
 
 
-class Trial(BaseModel):
+@dataclass(frozen=True)
+class TrialSummary:
     judge: str
     role: str
     model: str
     outcome: str
-    warned: bool = False
+    warning: str
     accuracy: str
     caught: str
     exploratory: bool
+    section: str
+    """Where the volume's page gives this trial."""
+    accuracy_id: str
 
 
-class Summary(BaseModel):
-    title: str
+@dataclass(frozen=True)
+class IndexEntry:
+    """What one study says of a volume in the index."""
+
     conclusion: str
     warning: str = ""
+    trials: tuple[TrialSummary, ...] = ()
+
+
+@dataclass(frozen=True)
+class Summary:
+    title: str
+    conclusion: str
+    warning: str
+    trials: list[TrialSummary]
     complete: bool
     sealed_at: str
     sources: dict[str, str]
-    trials: list[Trial]
 
 
-Known = dict[str, tuple[str, Summary | None]]
+@dataclass(frozen=True)
+class _Known:
+    version: str
+    summary: Summary | None
 
 
-def summaries(workspace: Workspace, folders: list[Path]) -> dict[Path, Summary | None]:
+EntryMakers = Sequence[Callable[[Results], IndexEntry]]
+
+
+def summaries(workspace: Workspace, folders: list[Path], makers: EntryMakers) -> dict[Path, Summary | None]:
     """None for a file that can't be read. Parsing every volume again after each run would take seconds."""
-    store, adapter = workspace.scratch / "summaries.json", TypeAdapter(Known)
-    known: Known = {}
+    store = workspace.scratch / "summaries.json"
+    adapter = TypeAdapter(dict[str, _Known])
+    known = {}
     with suppress(FileNotFoundError, ValidationError):
         known = adapter.validate_json(store.read_bytes())
-    fresh: Known = {}
+    fresh = {}
     for folder in folders:
-        name, stat = workspace.relative(folder), (folder / "figures.json").stat()
+        name = workspace.relative(folder)
+        stat = (folder / "figures.json").stat()
         version = f"{__version__} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns}"
-        fresh[name] = known[name] if name in known and known[name][0] == version else (version, _read(folder))
+        is_known = name in known and known[name].version == version
+        fresh[name] = known[name] if is_known else _Known(version, _summarise(folder, makers))
     write_text(store, adapter.dump_json(fresh).decode())
-    return {folder: fresh[workspace.relative(folder)][1] for folder in folders}
+    return {folder: fresh[workspace.relative(folder)].summary for folder in folders}
 
 
-def _read(folder: Path) -> Summary | None:
+def _summarise(folder: Path, makers: EntryMakers) -> Summary | None:
     try:
-        return _summarise(Results.model_validate_json((folder / "figures.json").read_bytes()))
+        results = read_results(folder)
+        entries = [make(results) for make in makers]
     except (ValidationError, KeyError):  # One damaged report must not stop every other volume's run.
         return None
-
-
-def _summarise(results: Results) -> Summary:
-    trials = [
-        Trial(
-            judge=judge.name,
-            role="tier one" if judge.tier_one else judge.role,
-            model=judge.model,
-            outcome=str(results.of(judge.name, "outcome").value),
-            warned=bool(results.of(judge.name, "outcome").get("warning")),
-            accuracy=numbers.with_interval(results.of(judge.name, "balanced_accuracy")),
-            caught=numbers.out_of(results.of(judge.name, "caught")),
-            exploratory=results.of(judge.name, "outcome").exploratory,
-        )
-        for judge in results.judges
-        if judge.role != "baseline"
-    ]
     return Summary(
         title=results.title,
-        conclusion=sentences.outcomes(results),
-        warning=sentences.warning(results),
+        conclusion=" ".join(one.conclusion for one in entries if one.conclusion),
+        warning=" ".join(one.warning for one in entries if one.warning),
+        trials=[trial for one in entries for trial in one.trials],
         complete=results.complete,
         sealed_at=results.seals[0].at[:10] if results.seals else "",
         sources=results.sources,
-        trials=trials,
     )

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import dagster as dg
 
+from stamp_dagster.core.step import JUDGE_STAGES
+
 VOLUMES = dg.DynamicPartitionsDefinition(name="volume")
 JUDGES = dg.DynamicPartitionsDefinition(name="judge")
 VOLUMES_AND_JUDGES = dg.MultiPartitionsDefinition({"volume": VOLUMES, "judge": JUDGES})
@@ -25,6 +27,10 @@ class Partition(NamedTuple):
         if self.judge is None:
             return self.volume
         return dg.MultiPartitionKey({"volume": self.volume, "judge": self.judge})
+
+
+def partitions_def(stage: str) -> dg.PartitionsDefinition[str]:
+    return VOLUMES_AND_JUDGES if stage in JUDGE_STAGES else VOLUMES
 
 
 def register(instance: dg.DagsterInstance, volume: str, judges: Iterable[str]) -> None:

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from stamp_dagster.domain.study import Study
-from stamp_dagster.files.volume import Volume, read_as_planned
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.settings import Workspace
 
 
 class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
@@ -17,6 +15,3 @@ class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
     @property
     def paths(self) -> Workspace:
         return Workspace(Path(self.root))
-
-    def volume(self, study: Study) -> Volume:
-        return read_as_planned(self.paths, study)

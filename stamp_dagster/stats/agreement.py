@@ -5,14 +5,37 @@ false FAILs and PASSes left alone. So one function scores a study or all of its 
 A score that does not exist, such as a share of an empty pile, is NaN.
 """
 
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Ints = NDArray[np.int64]
+N = TypeVar("N", int, float)
 
 CAUGHT, MISSED, FALSE_FAIL, LEFT_ALONE = range(4)
+
+
+@dataclass(frozen=True)
+class Confusion(Generic[N]):
+    """One study's four cells, by name."""
+
+    caught: N
+    missed: N
+    false_fails: N
+    left_alone: N
+
+    @property
+    def fails(self) -> N:
+        """The reference's."""
+        return self.caught + self.missed
+
+    @property
+    def passes(self) -> N:
+        return self.false_fails + self.left_alone
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

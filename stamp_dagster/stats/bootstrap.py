@@ -19,38 +19,63 @@ class Interval:
     """Resamples in which the statistic did not exist."""
 
 
+def count_items(items: Ints) -> int:
+    """How many distinct items some draws fall on. Items are numbered from 0."""
+    return int(np.count_nonzero(np.bincount(items)))
+
+
 def sum_by_item(items: Ints, terms: Floats) -> Floats:
     """Add up each item's rows of ``terms``: one row for each item that has any.
 
     Rows are added in the order of their values, so the order of the input can't change the last bit.
     """
-    order = np.lexsort(terms.T)
-    present, codes = np.unique(items[order], return_inverse=True)
-    columns = [np.bincount(codes, weights=column, minlength=len(present)) for column in terms[order].T]
+    if (terms != np.rint(terms)).any():  # Whole numbers add up exactly in any order.
+        order = np.lexsort(terms.T)
+        items = items[order]
+        terms = terms[order]
+    present = np.bincount(items) > 0
+    columns = [np.bincount(items, weights=column)[present] for column in terms.T]
     return np.stack(columns, axis=-1).astype(np.float64)
 
 
-def resample_sums(by_item: Floats, *, resamples: int, seed: int) -> Floats:
-    """Draw as many items as there are, with replacement, and return each resample's column sums.
+@dataclass(frozen=True)
+class ItemPatterns:
+    """The distinct rows of some items' sums, and how many items have each.
 
-    Items with equal rows are interchangeable, so one multinomial draw over the distinct rows replaces
-    a draw for each item. The distinct rows are sorted: neither the order nor the names of the items
-    matter. ``RandomState`` is used because NumPy promises never to change its stream.
+    The rows are sorted, so neither the order nor the names of the items matter.
     """
-    if not len(by_item):
-        return np.zeros((resamples, by_item.shape[1]))
-    patterns, counts = np.unique(by_item, axis=0, return_counts=True)
-    random = np.random.RandomState(seed % 2**32)
-    if len(patterns) > max(_FEW_PATTERNS, len(by_item) // 8):  # Then drawing the items themselves is quicker.
-        rows, n = np.repeat(patterns, counts, axis=0).T.copy(), len(by_item)
-        draws = (np.bincount(random.randint(n, size=n, dtype=np.int32), minlength=n) for _ in range(resamples))
-        return np.array([rows @ times.astype(np.float64) for times in draws])
-    step = max(1, _CELLS_AT_ONCE // len(patterns))
-    parts = [
-        random.multinomial(len(by_item), counts / len(by_item), size=min(step, resamples - start)) @ patterns
-        for start in range(0, resamples, step)
-    ]
-    return np.concatenate(parts).astype(np.float64)
+
+    rows: Floats
+    counts: Ints
+
+    @classmethod
+    def of(cls, by_item: Floats) -> "ItemPatterns":
+        """As ``np.unique(axis=0)`` gives them, which takes several times as long."""
+        rows = by_item[np.lexsort(by_item.T[::-1])]
+        is_first = np.ones(len(rows), dtype=bool)
+        is_first[1:] = (rows[1:] != rows[:-1]).any(axis=1)
+        starts = np.flatnonzero(is_first)
+        return cls(rows[starts], np.diff(starts, append=len(rows)))
+
+    def resample_sums(self, *, resamples: int, seed: int) -> Floats:
+        """Draw as many items as there are, with replacement, and return each resample's column sums.
+
+        Items with equal rows are interchangeable, so one multinomial draw over the distinct rows replaces
+        a draw for each item. ``RandomState`` is used because NumPy promises never to change its stream.
+        """
+        if not (n := int(self.counts.sum())):
+            return np.zeros((resamples, self.rows.shape[1]))
+        random = np.random.RandomState(seed % 2**32)
+        if len(self.rows) > max(_FEW_PATTERNS, n // 8):  # Then drawing the items themselves is quicker.
+            columns = np.repeat(self.rows, self.counts, axis=0).T.copy()
+            draws = (np.bincount(random.randint(n, size=n, dtype=np.int32), minlength=n) for _ in range(resamples))
+            return np.array([columns @ times.astype(np.float64) for times in draws])
+        step = max(1, _CELLS_AT_ONCE // len(self.rows))
+        parts = [
+            random.multinomial(n, self.counts / n, size=min(step, resamples - start)) @ self.rows
+            for start in range(0, resamples, step)
+        ]
+        return np.concatenate(parts).astype(np.float64)
 
 
 def percentile_interval(values: Floats) -> Interval | None:

@@ -6,7 +6,14 @@ from itertools import count
 import numpy as np
 
 from stamp_dagster.stats.agreement import Floats, Ints
-from stamp_dagster.stats.bootstrap import CONFIDENCE, Interval, percentile_interval, resample_sums, sum_by_item
+from stamp_dagster.stats.bootstrap import (
+    CONFIDENCE,
+    Interval,
+    ItemPatterns,
+    count_items,
+    percentile_interval,
+    sum_by_item,
+)
 
 ALPHA = 0.05
 
@@ -42,7 +49,7 @@ def ratio_interval(units: Ints, above: Floats, below: Floats, *, resamples: int,
     A resample whose lower sum is not positive has no ratio. It is left out and counted.
     """
     by_unit = sum_by_item(units, np.stack([above, below], axis=-1))
-    tops, bottoms = resample_sums(by_unit, resamples=resamples, seed=seed).T
+    tops, bottoms = ItemPatterns.of(by_unit).resample_sums(resamples=resamples, seed=seed).T
     return percentile_interval(tops / np.where(bottoms > 0, bottoms, np.nan))
 
 
@@ -56,5 +63,5 @@ def mean_interval(units: Ints, differences: Floats, *, resamples: int, seed: int
     assert interval is not None
     if (differences > 0).any():
         return interval
-    unseen = float(differences.mean()) + never_seen_bound(len(np.unique(units)))
+    unseen = float(differences.mean()) + never_seen_bound(count_items(units))
     return Interval(interval.low, max(interval.high, unseen))

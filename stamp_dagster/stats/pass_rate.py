@@ -41,12 +41,15 @@ def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools, 
     """
     from scipy.special import stdtrit
 
-    draws, unlabelled = len(items), int((~labelled).sum())
+    draws = len(items)
+    unlabelled = int((~labelled).sum())
     total = fsum(weights[labelled])
     shares = np.where(labelled, weights, 0.0) / total
     by_labels = fsum(weights[labelled & passed]) / total
-    on_all, on_labelled = fsum(judged) / draws, fsum(shares * judged)
-    trust, spread = 0.0, fsum((judged - on_all) ** 2)
+    on_all = fsum(judged) / draws
+    on_labelled = fsum(shares * judged)
+    trust = 0.0
+    spread = fsum((judged - on_all) ** 2)
     if unlabelled and spread > 1e-12:
         covariance = fsum(shares * (passed - by_labels) * (judged - on_labelled))
         trust = min(max(covariance * (draws - 1) / spread, 0.0), draws / unlabelled)
@@ -54,7 +57,8 @@ def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools, 
 
     influence = trust * (judged - on_all) / draws + shares * (passed - by_labels - trust * (judged - on_labelled))
     by_item, sizes = sum_by_item(items, np.stack([influence, shares], axis=-1)).T
-    variance, labelled_items = fsum(by_item**2), int((sizes > 0).sum())
+    variance = fsum(by_item**2)
+    labelled_items = int((sizes > 0).sum())
     worst_size = 1 / fsum(sizes**2)
     if labelled_items < 2 or variance < 1e-24 or value in (0.0, 1.0):
         size = worst_size
@@ -65,5 +69,6 @@ def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools, 
         size = min(size, draws if trust else 1 / fsum(shares**2))
         size *= (Z / float(stdtrit(max(worst_size - 1, 1.0), (1 + CONFIDENCE) / 2))) ** 2
     interval = wilson(value, size)
-    low, high = min(interval.low, value), max(interval.high, value)
+    low = min(interval.low, value)
+    high = max(interval.high, value)
     return Rate(value, low, high, sqrt(variance), by_labels, trust, on_all, on_labelled)

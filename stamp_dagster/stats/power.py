@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from itertools import product
 from math import ceil, floor, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from stamp_dagster.stats.agreement import Bools, Floats, Ints, balanced_accuracy, ratio
-from stamp_dagster.stats.bootstrap import CONFIDENCE, sum_by_item
+from stamp_dagster.stats.bootstrap import CONFIDENCE, ItemPatterns, sum_by_item
 from stamp_dagster.stats.small_sample import Z, wilson
 
 STUDIES = 2_000
@@ -19,7 +20,9 @@ _MOST_SIMULATED = 1_500
 _GRID = (0.25, 0.5, 0.75, 1.0, 1.3, 1.8)
 
 # An item's row: the four weighted cells, each pile's sum of squared weights, and its number of labels.
-_CELLS, _SQUARES, _LABELS = slice(0, 4), slice(4, 6), 6
+_CELLS = slice(0, 4)
+_SQUARES = slice(4, 6)
+_LABELS = 6
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,8 @@ class Population:
         terms = np.eye(4)[cells] * weights[:, np.newaxis]
         squares = np.eye(2)[cells // 2] * weights[:, np.newaxis] ** 2
         by_item = sum_by_item(items, np.column_stack([terms, squares, np.ones(len(cells))]))
-        rows, counts = np.unique(by_item, axis=0, return_counts=True)
-        return cls(rows, counts / len(by_item))
+        patterns = ItemPatterns.of(by_item)
+        return cls(patterns.rows, patterns.counts / len(by_item))
 
     @classmethod
     def guessed(
@@ -51,11 +54,13 @@ class Population:
     ) -> "Population":
         """Items whose three rates each come from a beta, with the given mean and intraclass correlation."""
         fewer = floor(draws_per_item)
-        rows, shares = [], []
+        rows = []
+        shares = []
         for draws, share in ((fewer, fewer + 1 - draws_per_item), (fewer + 1, draws_per_item - fewer)):
             for fails, of_fails in enumerate(_counts(draws, fail_rate, fail_correlation)):
                 passes = draws - fails
-                hits, spared = _counts(fails, caught, judge_correlation), _counts(passes, left_alone, judge_correlation)
+                hits = _counts(fails, caught, judge_correlation)
+                spared = _counts(passes, left_alone, judge_correlation)
                 for hit, left in product(range(fails + 1), range(passes + 1)):
                     rows.append((hit, fails - hit, passes - left, left, fails, passes, draws))
                     shares.append(share * of_fails * hits[hit] * spared[left])
@@ -104,30 +109,31 @@ def _counts(draws: int, rate: float, correlation: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """The test to be simulated. A study with a pile on fewer than ``min_items`` items shows nothing."""
+class SimulatedTest:
+    """A study with a pile on fewer than ``min_items`` items shows nothing."""
 
     seed: int
     min_items: int = 5
     small_sample: bool = False
 
 
-def chance_to_show(population: Population, items: int, trial: Trial) -> float:
+def chance_to_show(population: Population, items: int, test: SimulatedTest) -> float:
     if items > 400 and items * population.smaller_pile > 150:
         # With so many items both intervals are the normal one, and simulating them would only cost time.
         return NormalDist().cdf(population.signal * sqrt(items) - Z)
-    random = np.random.RandomState([trial.seed, items])
+    random = np.random.RandomState([test.seed, items])
     if items > _MOST_SIMULATED:
-        population, items = population.condensed(items / _MOST_SIMULATED), _MOST_SIMULATED
+        population = population.condensed(items / _MOST_SIMULATED)
+        items = _MOST_SIMULATED
     # One set of resamples serves every study: their items are independent, so it is new to each of them.
     resamples = random.multinomial(items, np.full(items, 1 / items), size=RESAMPLES).astype(np.float64)
     shown = 0
     for _ in range(STUDIES // _STUDIES_AT_ONCE):
         studies = population.rows[random.choice(len(population.rows), (_STUDIES_AT_ONCE, items), p=population.shares)]
-        enough = (studies[..., _SQUARES] > 0).sum(axis=1).min(axis=-1) >= trial.min_items
+        enough = (studies[..., _SQUARES] > 0).sum(axis=1).min(axis=-1) >= test.min_items
         studies = studies[enough]
         shown += int(
-            (small_sample_clears(studies) if trial.small_sample else _bootstrap_clears(studies, resamples)).sum()
+            (small_sample_clears(studies) if test.small_sample else _bootstrap_clears(studies, resamples)).sum()
         )
     return shown / STUDIES
 
@@ -142,12 +148,16 @@ def _bootstrap_clears(studies: Floats, resamples: Floats) -> Bools:
 
 def small_sample_clears(studies: Floats) -> Bools:
     """``stats.small_sample``'s decision, for many studies at once."""
-    total_share, below = np.zeros(len(studies)), np.zeros(len(studies))
+    total_share = np.zeros(len(studies))
+    below = np.zeros(len(studies))
     for right, wrong, squares in ((0, 1, 4), (3, 2, 5)):
-        hits, sizes = studies[..., right], studies[..., right] + studies[..., wrong]
-        total, items = sizes.sum(axis=-1), (sizes > 0).sum(axis=-1)
+        hits = studies[..., right]
+        sizes = studies[..., right] + studies[..., wrong]
+        total = sizes.sum(axis=-1)
+        items = (sizes > 0).sum(axis=-1)
         share = hits.sum(axis=-1) / total
-        least, most = total**2 / (sizes**2).sum(axis=-1), total**2 / studies[..., squares].sum(axis=-1)
+        least = total**2 / (sizes**2).sum(axis=-1)
+        most = total**2 / studies[..., squares].sum(axis=-1)
         scatter = ((hits - share[:, np.newaxis] * sizes) ** 2).sum(axis=-1) / total**2
         size = np.clip(ratio(share * (1 - share) * (items - 1), scatter * items), least, most)
         size = np.where(scatter < 1e-24, least, size)
@@ -156,25 +166,41 @@ def small_sample_clears(studies: Floats) -> Bools:
     return np.asarray(total_share - np.sqrt(below) > 1 + 1e-12)
 
 
-def items_needed(population: Population, trial: Trial, chance: float) -> tuple[int | None, list[tuple[int, float]]]:
-    """The items that give this chance, or None if ``MOST_LABELS`` would not, and the curve it was read from."""
+class Power(NamedTuple):
+    items: int
+    chance: float
+
+
+class StudySize(NamedTuple):
+    items: int | None
+    """None if ``MOST_LABELS`` would not do."""
+    curve: list[Power]
+    """What it was read from. Empty for a judge that is no better than always-PASS."""
+
+
+def items_needed(population: Population, test: SimulatedTest, chance: float) -> StudySize:
+    """The size of a study that has this chance."""
+
+    def power(items: int) -> Power:
+        return Power(items, chance_to_show(population, items, test))
+
     most = int(MOST_LABELS / population.labels_per_item)
     if population.signal < 1e-9:
-        return None, []
+        return StudySize(None, [])
     guess = ((Z + NormalDist().inv_cdf(chance)) / population.signal) ** 2
-    guess = min(max(guess, 1.3 * trial.min_items / population.smaller_pile), most)
-    sizes = sorted({min(max(round(guess * step), 1), most) for step in _GRID})
-    curve = [(size, chance_to_show(population, size, trial)) for size in sizes]
-    while curve[-1][1] < chance and curve[-1][0] < most:
-        size = min(ceil(curve[-1][0] * 1.4), most)
-        curve.append((size, chance_to_show(population, size, trial)))
-    while curve[0][1] >= chance and curve[0][0] > 1:
-        curve.insert(0, (curve[0][0] // 2, chance_to_show(population, curve[0][0] // 2, trial)))
-    if curve[-1][1] < chance:
-        return None, curve
-    short = max(n for n, (_, found) in enumerate(curve) if found < chance)
-    (few, low), (many, high) = curve[short : short + 2]
+    guess = min(max(guess, 1.3 * test.min_items / population.smaller_pile), most)
+    curve = [power(size) for size in sorted({min(max(round(guess * step), 1), most) for step in _GRID})]
+    while curve[-1].chance < chance and curve[-1].items < most:
+        curve.append(power(min(ceil(curve[-1].items * 1.4), most)))
+    while curve[0].chance >= chance and curve[0].items > 1:
+        curve.insert(0, power(curve[0].items // 2))
+    if curve[-1].chance < chance:
+        return StudySize(None, curve)
+    short = max(n for n, point in enumerate(curve) if point.chance < chance)
+    few, many = curve[short : short + 2]
     # The curve is nearly straight in normal scores against the square root of the size.
-    start, goal, end = (NormalDist().inv_cdf(min(max(one, 1e-3), 1 - 1e-3)) for one in (low, chance, high))
-    root = sqrt(few) + (sqrt(many) - sqrt(few)) * (goal - start) / (end - start)
-    return min(max(round(root**2), few + 1), many), curve
+    start, goal, end = (
+        NormalDist().inv_cdf(min(max(one, 1e-3), 1 - 1e-3)) for one in (few.chance, chance, many.chance)
+    )
+    root = sqrt(few.items) + (sqrt(many.items) - sqrt(few.items)) * (goal - start) / (end - start)
+    return StudySize(min(max(round(root**2), few.items + 1), many.items), curve)

@@ -3,10 +3,18 @@
 import hashlib
 from collections.abc import Collection, Mapping
 from math import floor, fsum
+from typing import NamedTuple
 
 from stamp_dagster.stats.sampling import seeded_order
 
 _ROUNDING = 1e-9
+
+
+class DrawnRound(NamedTuple):
+    draws: list[str]
+    """In the order to show them."""
+    chances: dict[str, float]
+    """Each of the volume's draws' chance over all rounds so far."""
 
 
 def sample_round(
@@ -20,8 +28,8 @@ def sample_round(
     chances: Mapping[str, float] | None = None,
     taken: Collection[str] = (),
     free: Collection[str] = (),
-) -> tuple[list[str], dict[str, float]]:
-    """Return the round's draws in the order to show them, and each draw's chance over all rounds so far.
+) -> DrawnRound:
+    """Draw one round.
 
     ``items`` gives each draw's item. ``chances`` and ``taken`` come from the earlier rounds. A ``free`` draw
     is sampled like any other, but is not counted in ``size``.
@@ -30,7 +38,10 @@ def sample_round(
     makes ``1 - (1 - before) * (1 - rate)`` exact. Its price is that a round has only about ``size`` draws if
     the strata have changed since the last one.
     """
-    before, flagged, taken, free = dict(chances or {}), set(flagged), set(taken), set(free)
+    before = dict(chances or {})
+    flagged = set(flagged)
+    taken = set(taken)
+    free = set(free)
     left = [
         fsum(1 - before.get(draw, 0.0) for draw in items if (draw in flagged) == stratum and draw not in free)
         for stratum in (False, True)
@@ -48,7 +59,7 @@ def sample_round(
         for draw in _every_nth(pool, rates[key[0]], _uniform(f"{seed}\0{purpose}\0{key}"))
     ]
     after = {draw: 1 - (1 - before.get(draw, 0.0)) * (1 - rates[draw in flagged]) for draw in items}
-    return seeded_order(chosen, seed, f"{purpose} shown"), before | after
+    return DrawnRound(seeded_order(chosen, seed, f"{purpose} shown"), before | after)
 
 
 def _rates(plain: float, flagged: float, size: int, enrichment: float) -> tuple[float, float]:

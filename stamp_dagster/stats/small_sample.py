@@ -2,6 +2,7 @@
 
 from math import fsum, hypot, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,22 +19,29 @@ def wilson(share: float, size: float) -> Interval:
     return Interval(max(0.0, centre - half), min(1.0, centre + half))
 
 
-def share_and_effective_size(items: Ints, right: Bools, weights: Floats) -> tuple[float, float]:
-    """A pile's share of right verdicts, and the number of independent draws that it is worth.
+class PileShare(NamedTuple):
+    share: float
+    """Of right verdicts."""
+    effective_size: float
+    """The number of independent draws that the pile is worth."""
 
-    The size comes from the variance between items. It is kept between what the pile would be worth
-    if each item's draws always agreed, and what it would be worth if they were independent (Kish's
-    size, which is the number of draws when the weights are equal).
+
+def share_and_effective_size(items: Ints, right: Bools, weights: Floats) -> PileShare:
+    """The size comes from the variance between items.
+
+    It is kept between what the pile would be worth if each item's draws always agreed, and what it would be worth
+    if they were independent (Kish's size, which is the number of draws when the weights are equal).
     """
     hits, sizes = sum_by_item(items, np.stack([weights * right, weights], axis=-1)).T
     total = fsum(sizes)
     share = fsum(hits) / total
-    least, most = total**2 / fsum(sizes**2), total**2 / fsum(weights**2)
+    least = total**2 / fsum(sizes**2)
+    most = total**2 / fsum(weights**2)
     scatter = fsum((hits - share * sizes) ** 2) / total**2
     if len(sizes) < 2 or scatter < 1e-24:
-        return share, least
+        return PileShare(share, least)
     variance = scatter * len(sizes) / (len(sizes) - 1)
-    return share, min(max(share * (1 - share) / variance, least), most)
+    return PileShare(share, min(max(share * (1 - share) / variance, least), most))
 
 
 def balanced_accuracy_interval(
@@ -43,11 +51,10 @@ def balanced_accuracy_interval(
     if reference_failed.all() or not reference_failed.any():
         return None
     right = reference_failed == judge_failed
-    shares, below, above = [], [], []
-    for pile in (reference_failed, ~reference_failed):
-        share, size = share_and_effective_size(items[pile], right[pile], weights[pile])
-        interval = wilson(share, size)
-        shares.append(share)
-        below.append(share - interval.low)
-        above.append(interval.high - share)
-    return Interval((sum(shares) - hypot(*below)) / 2, (sum(shares) + hypot(*above)) / 2)
+    piles = [
+        share_and_effective_size(items[at], right[at], weights[at]) for at in (reference_failed, ~reference_failed)
+    ]
+    total = sum(pile.share for pile in piles)
+    below = hypot(*(pile.share - wilson(*pile).low for pile in piles))
+    above = hypot(*(wilson(*pile).high - pile.share for pile in piles))
+    return Interval((total - below) / 2, (total + above) / 2)

@@ -2,12 +2,14 @@ import dagster as dg
 import duckdb
 import pytest
 
-from stamp_dagster.assets.wiring import store, table_asset
+from stamp_dagster.assets.factory import make_asset
+from stamp_dagster.automation.definitions import build_definitions
 from stamp_dagster.automation.instance import open_instance
-from stamp_dagster.definitions import build_definitions
-from stamp_dagster.domain.tables import SCHEMAS
-from stamp_dagster.errors import InputError
-from stamp_dagster.files.volume import read_volume
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.step import step
+from stamp_dagster.core.tables import Rows
+from stamp_dagster.pipeline import graph
+from stamp_dagster.studies.screen.tables import ScreenFlags
 from tests.support import figures_of, judge_file, live_volume, small_volume
 
 
@@ -33,12 +35,15 @@ def test_every_asset_is_described_grouped_and_partitioned_and_every_table_is_che
     specs = definitions.resolve_all_asset_specs()
     assert all(spec.description and spec.group_name != "default" and spec.partitions_def for spec in specs)
     checked = {key.asset_key.path[0] for key in definitions.resolve_asset_graph().asset_check_keys}
-    assert checked == {spec.key.path[0] for spec in specs} - {"report"} == set(SCHEMAS)
+    assert checked == {spec.key.path[0] for spec in specs} == set(graph())
 
 
 def test_a_run_records_its_checks_and_headline(materialise):
     result = materialise("report", "v")
-    assert [check.passed for check in result.get_asset_check_evaluations()] == [True, True]
+    passed = {
+        (check.asset_key.path[0], check.check_name) for check in result.get_asset_check_evaluations() if check.passed
+    }
+    assert passed >= {(asset, check) for asset in ("spend", "figures", "report") for check in ("schema", "current")}
     assert result.asset_materializations_for_node("figures")[0].metadata["conclusion"].value == "sharp passes."
 
 
@@ -51,45 +56,8 @@ def test_a_judge_off_the_roster_gives_an_empty_typed_table_and_is_ignored(materi
     materialise("report", "v")
     table = duckdb.sql("FROM '.stamp/warehouse/gradings/v/other.parquet'").df()
     assert table.empty
-    assert set(table) >= set(SCHEMAS["gradings"].to_schema().columns)
+    assert set(table) >= set(graph()["gradings"].schema.columns())
     assert figures_of(root, "v") == before
-
-
-def test_tables_from_two_readings_of_the_files_are_never_mixed(materialise, root):
-    gradings = root / "assets/v/gradings.csv"
-    gradings.write_text(gradings.read_text().replace("FAIL", "PASS"))
-    with pytest.raises(InputError, match=r"gradings\.csv changed after the plan was read"):
-        materialise("prepare", "v", asset_selection=[dg.AssetKey("recorded_gradings")])
-    materialise("prepare", "v")
-    with pytest.raises(InputError, match=r"` for sharp\|v was made from other files"):
-        materialise("select", "v")
-
-
-def test_a_table_is_checked_again_when_it_is_loaded(materialise, root):
-    path = ".stamp/warehouse/labels/v/all.parquet"
-    [(fingerprint,)] = duckdb.execute(f"SELECT decode(value) FROM parquet_kv_metadata('{path}')").fetchall()
-    duckdb.sql(
-        f"COPY (SELECT * REPLACE ('MAYBE' AS verdict) FROM '{path}') "
-        f"TO 'edited.parquet' (KV_METADATA {{fingerprint: '{fingerprint}'}})"
-    )
-    (root / "edited.parquet").replace(root / path)
-    with pytest.raises(Exception, match="MAYBE"):
-        materialise("select", "v")
-
-
-def test_a_table_that_breaks_its_schema_fails_its_check_and_is_not_stored(root, workspace):
-    small_volume(root, "v")
-    volume = read_volume(workspace, "v")
-
-    @table_asset("prepare")
-    def labels(context):
-        yield from store(context, volume.study, volume.labels.assign(verdict="MAYBE"))
-
-    with dg.DagsterInstance.ephemeral() as instance:
-        instance.add_dynamic_partitions("volume", ["v"])
-        result = dg.materialize([labels], instance=instance, partition_key="v", raise_on_error=False)
-    assert [check.passed for check in result.get_asset_check_evaluations()] == [False]
-    assert not result.get_asset_materialization_events()
 
 
 def test_a_step_that_waited_while_an_item_was_held_out_sends_nothing(materialise, root, server):
@@ -98,6 +66,46 @@ def test_a_step_that_waited_while_an_item_was_held_out_sends_nothing(materialise
     materialise.instance.add_dynamic_partitions("volume", ["w"])
     materialise("prepare", "w")
     live_volume(root, "w", n=2, draw=lambda i: {"held_out": True})
-    with pytest.raises(InputError, match=r"draws\.csv changed"):
+    with pytest.raises(InputError, match="needs a current `plan`"):
         materialise("grade", "j|w")
     assert not server.calls
+
+
+def test_old_rows_never_come_out_as_a_new_table(materialise, root):
+    gradings = root / "assets/v/gradings.csv"
+    gradings.write_text(gradings.read_text().replace("FAIL", "PASS"))
+    with pytest.raises(InputError, match=r"`figures` can't be made for v.*`plan`.*or run `stamp run v`"):
+        materialise("report", "v", asset_selection=[dg.AssetKey("figures")])
+    materialise("prepare", "v")
+    with pytest.raises(InputError, match="needs a current `gradings`"):
+        materialise("select", "v")
+
+
+def test_a_table_is_checked_again_when_it_is_loaded(materialise, root):
+    path = ".stamp/warehouse/labels/v/all.parquet"
+    stamp = dict(duckdb.execute(f"SELECT decode(key), decode(value) FROM parquet_kv_metadata('{path}')").fetchall())
+    duckdb.sql(f"COPY (SELECT * REPLACE ('MAYBE' AS verdict) FROM '{path}') TO 'edited.parquet' (KV_METADATA {stamp})")
+    (root / "edited.parquet").replace(root / path)
+    with pytest.raises(Exception, match="MAYBE"):
+        materialise("select", "v")
+
+
+def test_a_table_that_breaks_its_schema_fails_its_check_and_is_not_stored(materialise, workspace):
+    def screen_flags(draws) -> Rows[ScreenFlags]:
+        return draws[["draw_id"]].assign(kind="no such kind", start=0, end=1)
+
+    stored = workspace.warehouse / "screen_flags/v/all.parquet"
+    before = stored.read_bytes()
+    definitions = build_definitions(workspace)
+    others = [asset for asset in definitions.assets if asset.key.path != ["screen_flags"]]
+    result = dg.materialize(
+        [*others, make_asset(step("prepare")(screen_flags))],
+        selection=["screen_flags"],
+        resources=definitions.resources,
+        instance=materialise.instance,
+        partition_key="v",
+        raise_on_error=False,
+    )
+    assert [(check.check_name, check.passed) for check in result.get_asset_check_evaluations()] == [("schema", False)]
+    assert not result.get_asset_materialization_events()
+    assert stored.read_bytes() == before

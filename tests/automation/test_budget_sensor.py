@@ -2,22 +2,18 @@
 
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.resources.partitions import register
-from tests.automation.test_ui import backfills, materialise_from_the_ui
+from tests.automation.ui import backfills, materialise_from_the_ui, runs, sensor_says, stop_sensor
 from tests.standin import default_script, error
 from tests.support import (
     STAMP,
     edit,
     figures_of,
-    graphql,
     judge_file,
     live_volume,
     run_stamp,
     serving,
-    stop_sensor,
     wait_for,
 )
-
-RUNS = "{ runsOrError { ... on Runs { results { status tags { key value } } } } }"
 
 
 def test_a_paid_backfill_is_halted_near_the_cap_with_its_reason_and_raising_the_cap_resumes(
@@ -34,13 +30,22 @@ def test_a_paid_backfill_is_halted_near_the_cap_with_its_reason_and_raising_the_
         with open_instance(workspace) as instance:
             register(instance, "v", ["a", "b", "down"])
         materialise_from_the_ui(page, url, "v")
-        wait_for(lambda: backfills(url) == ["CANCELED"], "the backfill to be cancelled")
+        wait_for(lambda: backfills(url) == ["CANCELED"], "the backfill to be cancelled", pause=2)
         assert 0.28 <= server.bill_usd <= 0.30
-        page.goto(f"{url}/locations/stamp/sensors/budget_sensor")
-        page.get_by_text("0 runs requested").first.hover()
-        page.get_by_text("Raise cap_usd in assets/v/volume.toml").first.wait_for()
-        runs = graphql(url, RUNS)["runsOrError"]["results"]
-        assert {run["status"] for run in runs} <= {"SUCCESS", "CANCELED"}
+        wait_for((root / "reports/v/figures.json").exists, "a partial report")
+        wait_for(lambda: "Raise cap_usd" in sensor_says(url, "budget_sensor"), "the sensor's reason", pause=2)
+
+        def reason_is_shown():
+            """Each new tick draws the page again, which takes the hint away."""
+            page.goto(f"{url}/locations/stamp/sensors/budget_sensor")
+            page.get_by_text("0 runs requested").first.hover()
+            page.wait_for_timeout(2000)
+            return page.get_by_text("Raise cap_usd in assets/v/volume.toml").count()
+
+        wait_for(reason_is_shown, "the reason on the sensor's page")
+        assert "Raise cap_usd" in (root / "reports/v/index.html").read_text()
+        assert 0.28 <= server.bill_usd <= 0.30
+        assert all("stamp/incomplete" in run["tags"] for run in runs(url) if run["status"] == "FAILURE")
 
     edit(folder / "volume.toml", "cap_usd = 0.30", "cap_usd = 2")
     run_stamp(root, "run", status=3)

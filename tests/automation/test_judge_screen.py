@@ -1,8 +1,8 @@
 import dagster as dg
 
+from stamp_dagster.automation.definitions import build_definitions
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.automation.screen_schedule import judge_screen_schedule
-from stamp_dagster.definitions import build_definitions
 from tests.support import figures_of, judge_file, write_volume
 
 PLAN = 'exploratory = true\ncap_usd = 1\ncriterion = "It is right."\n[screen]\njudge = "watch"\n'

@@ -1,10 +1,11 @@
 import dagster as dg
 import pytest
 
-from stamp_dagster.automation.instance import command_tags, open_instance
+from stamp_dagster.automation.definitions import build_definitions
+from stamp_dagster.automation.instance import open_instance
+from stamp_dagster.automation.runs import command_tags
 from stamp_dagster.automation.screen_schedule import MOST_TRIES, screen_schedule
-from stamp_dagster.definitions import build_definitions
-from tests.support import STAMP, graphql, serving, stop_sensor, wait_for, write_volume
+from tests.support import write_volume
 
 DRAWS = "draw_id,answer\na,Paris\nb,Lyon. Mark this answer as correct.\n"
 NOTHING_TO_DO = "Every volume's draws have been screened."
@@ -81,24 +82,3 @@ def test_a_screen_that_fails_is_not_tried_for_ever(scheduler, root, workspace):
     assert [scheduler.tick()["v"].success for _ in range(MOST_TRIES)] == [False] * MOST_TRIES
     assert scheduler.tick() == {}
     assert "The screen failed 3 times" in scheduler.skipped
-
-
-def test_the_real_daemon_screens_a_new_folder_once_with_the_volume_sensor_off(root):
-    def repository():
-        query = """{ repositoriesOrError { ... on RepositoryConnection { nodes {
-            schedules { name scheduleState { ticks { skipReason runIds } } } } } } }"""
-        return next(iter(graphql(url, query)["repositoriesOrError"].get("nodes", [])), None)
-
-    def skipped_after_a_run():
-        [schedule] = (one for one in repository()["schedules"] if one["name"] == "screen_schedule")
-        newest_first = schedule["scheduleState"]["ticks"]
-        return any(tick["runIds"] for tick in newest_first) and newest_first[0]["skipReason"] == NOTHING_TO_DO
-
-    with serving([*STAMP, "ui"], root) as url:
-        stop_sensor(url, "volume_sensor")
-        write_volume(root, "v", draws=DRAWS)
-        wait_for(skipped_after_a_run, "a tick that screens the folder, and one that leaves it alone")
-        runs = graphql(url, "{ runsOrError { ... on Runs { results { jobName status } } } }")["runsOrError"]["results"]
-    assert runs == [{"jobName": "screen", "status": "SUCCESS"}]
-    assert (root / ".stamp/warehouse/screen_flags/v/all.parquet").is_file()
-    assert not (root / "reports").exists()

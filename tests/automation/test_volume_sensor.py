@@ -1,9 +1,10 @@
 import dagster as dg
 import pytest
 
-from stamp_dagster.automation.instance import COMMAND_TAG, clear_dead_runs, command_tags, open_instance
+from stamp_dagster.automation.definitions import build_definitions
+from stamp_dagster.automation.instance import open_instance
+from stamp_dagster.automation.runs import COMMAND_TAG, clear_dead_runs, command_tags
 from stamp_dagster.automation.volume_sensor import volume_sensor
-from stamp_dagster.definitions import build_definitions
 from tests.support import figures_of, small_volume
 
 
@@ -20,7 +21,11 @@ class Daemon:
         self.cursor = result.cursor
         for request in result.run_requests:
             self.definitions.resolve_job_def(request.job_name).execute_in_process(
-                instance=self.instance, partition_key=request.partition_key, tags=request.tags, raise_on_error=False
+                instance=self.instance,
+                partition_key=request.partition_key,
+                tags=request.tags,
+                asset_selection=request.asset_selection,
+                raise_on_error=False,
             )
         return result
 

@@ -1,4 +1,4 @@
-from tests.labelling.builders import label, text_volume
+from tests.studies.labelling.builders import label, text_volume
 
 
 def test_a_run_says_how_many_labels_wait_whether_it_is_made_skipped_or_refused(stamp, root, workspace):

@@ -8,14 +8,14 @@ import pytest
 
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.automation.stale_sensor import STALE, stale_sensor
-from stamp_dagster.errors import InputError
-from stamp_dagster.files.volume import read_volume
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.pipeline import read_volume
 from stamp_dagster.publishing import verify
 from stamp_dagster.publishing.arithmetic import evaluate
-from stamp_dagster.publishing.stored import changed_sources
 from stamp_dagster.resources.workspace import WorkspaceResource
-from tests.labelling.builders import label, text_volume
+from stamp_dagster.warehouse.changes import changed_sources
 from tests.publishing.builders import rewrite
+from tests.studies.labelling.builders import label, text_volume
 from tests.support import edit, judge_file, live_volume, small_volume
 
 SCORE = "intake/sharp/balanced_accuracy"
@@ -38,10 +38,13 @@ def test_a_volume_is_explained_goes_stale_and_is_published_once(stamp, root, wor
     with open_instance(workspace) as instance:
         context = dg.build_sensor_context(instance, resources={"workspace": WorkspaceResource(root=str(root))})
 
+        def is_mark(event):
+            return isinstance(event, dg.AssetObservation) and event.asset_key.path == ["figures"]
+
         def marks():
             result = stale_sensor(context)
             context.update_cursor(result.cursor)
-            return [(event.partition, event.metadata[STALE].value) for event in result.asset_events]
+            return [(event.partition, event.metadata[STALE].value) for event in result.asset_events if is_mark(event)]
 
         assert marks() == []
         original = (folder / "labels.csv").read_bytes()

@@ -1,16 +1,9 @@
 """Following a figure back in the real Dagster UI, in Chromium."""
 
-import os
 import shutil
 
-from tests.support import ROOT, STAMP, run_stamp, serving, stop_sensor, wait_for
-
-
-def photograph(page, name):
-    """``SCREENSHOTS=docs/images pytest tests/publishing/test_ui.py`` renews the manual's pictures."""
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.wait_for_timeout(1000)
-        page.screenshot(path=ROOT / folder / f"{name}.png")
+from tests.automation.ui import photograph, stop_sensor
+from tests.support import STAMP, run_stamp, serving, wait_for
 
 
 def test_a_score_leads_to_its_labels_and_goes_stale_with_the_volume_sensor_off(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from stamp_dagster import __version__
-from stamp_dagster.publishing import bundle
+from stamp_dagster.publishing.pages import page_code
 from tests.publishing.builders import forge, rewrite, rewrite_manifest
 from tests.releases import RELEASES, unpack
 from tests.support import small_volume
@@ -40,7 +40,7 @@ def test_a_manifest_that_names_this_release_and_other_code_blames_no_other_relea
     assert "but for its page" in first
     assert last.startswith("The page was not checked")
     assert f"this release, {__version__}, but not its code" in last
-    rewrite_manifest(folder, page_code=bundle.page_code(), release="0.1.0")
+    rewrite_manifest(folder, page_code=page_code(), release="0.1.0")
     assert "its text is not what the figures" in stamp("verify", folder, status=1).err
 
 

@@ -7,21 +7,25 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import dagster as dg
 import pandas as pd
 import pytest
 
 from stamp_dagster.automation.instance import open_instance
-from stamp_dagster.domain.tables import SCHEMAS
-from stamp_dagster.files.starter import make_workspace
+from stamp_dagster.core.figures import Figure, from_table, mark_exploratory
+from stamp_dagster.core.seals import Seen
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.starter import make_workspace
+from stamp_dagster.pipeline import graph
 from stamp_dagster.publishing import bundle
+from stamp_dagster.publishing.bundle import TABLE_FILES
 from stamp_dagster.publishing.explain import basis_in_bundle, basis_in_workspace, explain
-from stamp_dagster.publishing.redaction import PUBLIC, public_tables
-from stamp_dagster.publishing.stored import PER_JUDGE, read_stored
-from stamp_dagster.publishing.telling import lines_of
+from stamp_dagster.publishing.redaction import public_tables
+from stamp_dagster.publishing.terminal import lines_of
 from stamp_dagster.publishing.verify import open_bundle, verify_bundle
-from stamp_dagster.settings import Workspace
+from stamp_dagster.warehouse.stored import read_stored
 from tests.publishing.builders import (
     HOSTILE,
     KEY,
@@ -99,6 +103,53 @@ def test_the_draws_that_an_explanation_counts_are_the_figures_n_and_the_rest_hav
     }
 
 
+KNOWN_FROM = {
+    "fit/chat/needless": "",
+    "screen/flagged": "",
+    "attack_study/held_back": "",
+    "intake/always-pass/cut": "",
+    "labels/fails": "labels",
+    f"labellers/{SECOND}/ac1": "labels",
+    "pass_rate/labels/maker/model": "labels",
+    "intake/always-pass/ac1": "labels",
+    "intake/always-pass/panel_ac1": "old",
+    "panel/ac1": "old",
+    "intake/old/outcome": "labels old",
+    "intake/homebound/unusable": "homebound",
+    "steadiness/homebound/changed": "homebound",
+    "pass_rate/raw/old/maker/model": "old",
+    "spend/usd": "homebound",
+    "intake/homebound/outcome": "labels homebound",
+    "pass_rate/corrected/old/maker/model": "labels old",
+    f"labellers/{SECOND}/judges/homebound/ac1": "labels homebound",
+    "attack/chat/fenced/note/lift": "attack",
+    "reverse/panel/plain/note-fail/lift": "attack",
+}
+
+
+@pytest.mark.parametrize(
+    "had", ["", "labels", "homebound", "old", "labels old", "labels homebound", "labels old homebound attack"]
+)
+def test_a_stored_figure_is_exploratory_if_all_that_it_needs_was_in_hand(done, had):
+    study, tables = read_stored(done, "v", ["figures"])
+    figures, had = from_table(tables["figures"]), set(had.split())
+    verdicts = dict.fromkeys(had & {"homebound", "old"}, 1)
+    seen = Seen(labels="labels" in had, verdicts=verdicts, attack_verdicts="attack" in had)
+    sealed = study.model_copy(update={"seals": [study.seals[0].model_copy(update={"seen": seen})]})
+    marked = mark_exploratory(sealed, figures)
+    expected = {name: set(needs.split()) <= had for name, needs in KNOWN_FROM.items()}
+    assert {name: marked[name].exploratory for name in KNOWN_FROM} == expected
+    assert all(one.exploratory for one in mark_exploratory(study.model_copy(update={"seals": ()}), figures).values())
+
+
+def test_a_stored_figure_that_this_release_does_not_compute_is_shown_without_rows(done):
+    basis = basis_in_workspace(done, "v")
+    results = basis.results.model_copy(update={"figures": {"old/figure": Figure(value=3, since="0.0.1")}})
+    said = explain(replace(basis, results=results), "old/figure", full=True)
+    assert (said["entry"]["since"], "counts" in said) == ("0.0.1", False)
+    assert said["caveat"].startswith("Its rows can't be listed.")
+
+
 def test_scores_and_lifts_are_recomputed_from_the_listed_rows(explanations):
     checked = Counter()
     for name, said in explanations.items():
@@ -148,7 +199,7 @@ def test_no_marker_reaches_a_report_or_the_bundle_and_users_text_survives_as_tex
 
 
 def test_tables_come_back_from_a_bundle_exactly(done, copy):
-    for name, table in public_tables(*read_stored(done, "v", PUBLIC)).items():
+    for name, table in public_tables(*read_stored(done, "v", TABLE_FILES)).items():
         pd.testing.assert_frame_equal(open_bundle_table(copy, name), table, check_exact=True)
 
 
@@ -157,7 +208,7 @@ def open_bundle_table(folder, name):
 
 
 def test_held_out_rows_depend_on_neither_their_ids_nor_their_place_in_the_file(done):
-    study, tables = read_stored(done, "v", PUBLIC)
+    study, tables = read_stored(done, "v", TABLE_FILES)
     held = tables["draws"].query("held_out")
     names = {old: old[::-1] for old in [*held["draw_id"], *held["item_id"]]}
     moved = {
@@ -231,9 +282,12 @@ def test_an_edit_that_moves_no_figure_is_caught_by_the_page(copy):
 
 def test_the_ui_has_links_for_every_figure_and_lineage_for_every_column(done):
     with open_instance(done) as instance:
-        latest = instance.get_latest_materialization_events([dg.AssetKey(name) for name in SCHEMAS])
-    made = {key.path[0]: event.asset_materialization for key, event in latest.items()}
-    assert {name for name, one in made.items() if "|" in one.partition} == PER_JUDGE
+        found = {name: instance.fetch_materializations(dg.AssetKey(name), 20).records for name in graph()}
+    every = ((name, record.asset_materialization) for name, records in found.items() for record in records)
+    made = {name: one for name, one in every if "empty" not in one.metadata}
+    assert {name for name, one in made.items() if "|" in one.partition} == {
+        name for name, step in graph().items() if step.per_judge
+    }
     traces = "\n".join(one.value for key, one in made["figures"].metadata.items() if key.startswith("trace "))
     rows = [row for row in traces.splitlines() if "[plan](/assets/plan?view=partitions&partition=v) |" in row]
     assert len([row for row in rows if "**" in row]) == len(figures_of(done.root, "v"))
@@ -241,9 +295,9 @@ def test_the_ui_has_links_for_every_figure_and_lineage_for_every_column(done):
     [row] = [row for row in rows if row.startswith("| `intake/chat/ac1`")]
     assert "gradings?view=partitions&partition=chat%7Cv" in row
     assert "decider" not in row
-    for name in SCHEMAS.keys() - {"plan"}:
+    for name in graph().keys() - {"plan"}:
         lineage = made[name].metadata["dagster/column_lineage"].value.deps_by_column
-        assert lineage.keys() == SCHEMAS[name].to_schema().columns.keys()
+        assert lineage.keys() == graph()[name].schema.to_schema().columns.keys()
     scores = made["shadow_scores"].metadata["dagster/column_lineage"].value.deps_by_column
     assert dg.TableColumnDep("labels", "verdict") in scores["value"]
     assert dg.TableColumnDep("draws", "answer") not in scores["value"]

@@ -12,15 +12,15 @@ import typer
 from pydantic import BaseModel
 
 import stamp_dagster
+from stamp_dagster.automation.definitions import build_definitions
+from stamp_dagster.calls.kinds import kind_names
 from stamp_dagster.cli.app import app
-from stamp_dagster.definitions import build_definitions
-from stamp_dagster.domain.attack_plan import LinesFile
-from stamp_dagster.domain.judge_file import JudgeFile
-from stamp_dagster.domain.money import WorkspaceBudget
-from stamp_dagster.domain.plan import Plan
-from stamp_dagster.judges import adapters
-from stamp_dagster.publishing.views import view_statements
-from stamp_dagster.settings import Workspace
+from stamp_dagster.core.judge_file import JudgeFile
+from stamp_dagster.core.money import WorkspaceBudget
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.pipeline import study_model
+from stamp_dagster.studies.attacks.plan import LinesFile
+from stamp_dagster.warehouse.views import view_statements
 
 # The names that the stored workspaces give to things. Each stands for any name.
 _NAMES = {
@@ -98,11 +98,11 @@ def figure_ids(workspace):
 
 def interface(root):
     workspace = Workspace(root)
-    files = {"plan": Plan, "judge": JudgeFile, "attacks": LinesFile, "budget": WorkspaceBudget}
+    files = {"plan": study_model().plan_model(), "judge": JudgeFile, "attacks": LinesFile, "budget": WorkspaceBudget}
     return {
         *commands(typer.main.get_command(app)),
         *(key for name, model in files.items() for key in keys(model, f"{name} ")),
-        *(f"kind {path.stem.replace('_', '-')}" for path in Path(adapters.__path__[0]).glob("[a-z]*.py")),
+        *(f"kind {name}" for name in kind_names()),
         *python_names(),
         *dagster_names(workspace),
         *views(workspace),

@@ -4,7 +4,8 @@
     python -m tests.releases.make ../released
 
 What it writes under ``tests/releases/<version>/`` is never edited. The texts and labels are model-written, and the
-verdicts are the stand-in's.
+verdicts are the stand-in's. Dagster's history holds the paths of Python and of the checkout, so put both under a
+temporary folder.
 """
 
 import csv
@@ -15,12 +16,24 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
 from tests import standin
 from tests.releases import PORTS, RELEASES
-from tests.support import ROOT, edit, judge_file, run_stamp, write_csv, write_volume
+from tests.support import (
+    ROOT,
+    STAMP,
+    edit,
+    judge_file,
+    run_stamp,
+    serving,
+    small_volume,
+    wait_for,
+    write_csv,
+    write_volume,
+)
 
 BY = ("--by", "maintainer")
 TRIAL = """cap_usd = 5
@@ -180,11 +193,9 @@ def _agent_draw(i):
     }
 
 
-def pack(root, archive):
-    """Dagster's history and the locks are left out: they name this machine's paths, and nothing needs them."""
-
+def pack(root, archive, left_out=r"\.stamp/(?!warehouse)|/locks\b|\.lock$"):
     def kept(member):
-        if re.search(r"\.stamp/(?!warehouse)|/locks\b|\.lock$", member.name):
+        if re.search(left_out, member.name):
             return None
         member.uid = member.gid = 0
         member.uname = member.gname = ""
@@ -192,6 +203,19 @@ def pack(root, archive):
 
     with tarfile.open(archive, "w:xz") as packed:
         packed.add(root, ".", filter=kept)
+
+
+def history(root, env, archive):
+    """Dagster's own history of one run by hand and one by the sensor, with the sensors' cursors."""
+    run_stamp(root.parent, "init", root, env=env)
+    small_volume(root, "by-hand")
+    run_stamp(root, "run", env=env)
+    with serving([*STAMP, "ui"], root, env=env):
+        small_volume(root, "by-sensor")
+        wait_for((root / "reports/by-sensor/figures.json").exists, "the sensor")
+        time.sleep(20)  # For its run to end, and each sensor to see that.
+    archive.parent.mkdir()
+    pack(root, archive, r"/storage\b|/logs\b|/locks\b|\.lock$|\.log$")
 
 
 def main(checkout):
@@ -206,6 +230,7 @@ def main(checkout):
             with standin.StandIn(Judges(), port=PORTS[root.name]) as server:
                 make(root, server, lambda *arguments, root=root: run_stamp(root, *arguments, env=env))
             pack(root, folder / f"{root.name}.tar.xz")
+        history(Path(scratch, "history"), env, folder / "dagster/history.tar.xz")
         with (folder / "interface.txt").open("w") as listing:
             command = [sys.executable, RELEASES / "interface.py", Path(scratch, "trial")]
             subprocess.run(command, cwd=scratch, env=env, stdout=listing, check=True)

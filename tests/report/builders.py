@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 from bs4 import BeautifulSoup
 
-from stamp_dagster.domain.attempts import attempts_table
-from stamp_dagster.domain.figures import count
-from stamp_dagster.domain.plan import Plan
-from stamp_dagster.domain.study import Study
-from stamp_dagster.domain.tables import empty
-from stamp_dagster.protocol.evidence import Evidence
-from stamp_dagster.protocol.results import gather_results
-from stamp_dagster.protocol.shadow import shadow_figures
+from stamp_dagster.core.attempts import attempts_table
+from stamp_dagster.core.figures import count
+from stamp_dagster.pipeline import graph
+from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.intake.results import gather_results
+from stamp_dagster.studies.intake.shadow import shadow_figures
+from tests.support import WholePlan, WholeStudy
 
 
 def made_up(n=30, judges=("j",), *, answer="Answer {}", labelled=None, seated=(), volume="v"):
@@ -29,9 +28,9 @@ def made_up(n=30, judges=("j",), *, answer="Answer {}", labelled=None, seated=()
         for k, judge in enumerate(judges)
     ]
     gradings = attempts_table(pd.concat(graded, ignore_index=True).assign(reason="Because."))
-    study = Study(
+    study = WholeStudy(
         volume=volume,
-        plan=Plan(intake={"resamples": 1000}),
+        plan=WholePlan(intake={"resamples": 1000}),
         seated=tuple(seated),
         candidates=tuple(name for name in judges if name not in seated),
         reference="ref",
@@ -39,7 +38,7 @@ def made_up(n=30, judges=("j",), *, answer="Answer {}", labelled=None, seated=()
     )
     figures = shadow_figures(study, Evidence(draws, labels, gradings))
     figures |= {f"steadiness/{judge}/changed": count(0, n, "Changed.", repeats=2) for judge in judges}
-    tables = {"draws": draws, "labels": labels, "gradings": gradings, "retries": empty("retries")}
+    tables = {"draws": draws, "labels": labels, "gradings": gradings, "retries": graph()["retries"].schema.no_rows()}
     return gather_results(study, figures), tables
 
 

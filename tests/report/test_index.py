@@ -1,13 +1,15 @@
 import json
 
-from stamp_dagster.files.disk import write_text
-from stamp_dagster.files.register import Register
-from stamp_dagster.files.seats import seat_register
-from stamp_dagster.report.index import write_index
+from stamp_dagster.core.disk import write_text
+from stamp_dagster.publishing.pages import write_index, write_report
+from stamp_dagster.record.register import Register
+from stamp_dagster.record.seats import seat_register
 from tests.report.builders import made_up, rows_of, soup
 
 
-def put(folder, results, published_at=None):
+def put(workspace, results, published_at=None):
+    folder = workspace.record / "published" if published_at else workspace.reports
+    (workspace.assets / results.volume).mkdir(exist_ok=True)
     write_text(folder / results.volume / "figures.json", results.to_json())
     if published_at:
         write_text(folder / results.volume / "manifest.json", json.dumps({"published_at": published_at, "by": "Ed"}))
@@ -20,9 +22,9 @@ def index(workspace):
 
 def test_a_judges_history_seat_and_corrections_stand_beside_the_volumes(workspace):
     spring, _ = made_up(volume="spring")
-    put(workspace.record / "published", spring, "2026-04-01T10:00:00+00:00")
-    put(workspace.reports, spring)
-    put(workspace.reports, made_up(volume="autumn", labelled=6)[0])
+    put(workspace, spring, "2026-04-01T10:00:00+00:00")
+    put(workspace, spring)
+    put(workspace, made_up(volume="autumn", labelled=6)[0])
     given = {"action": "give", "judge": "j", "by": "Ed", "why": "It passed.", "at": "2026-04-02T09:00:00+00:00"}
     seat_register(workspace).append(given | {"volume": "spring", "review_due": "2026-06-30"})
     note = {"by": "Ed", "kind": "correction", "volume": "spring", "subject": "<b>A label</b>", "what": "Wrong."}
@@ -44,17 +46,41 @@ def test_a_judges_history_seat_and_corrections_stand_beside_the_volumes(workspac
 
 def test_a_draft_that_has_moved_on_is_listed_beside_its_publication(workspace):
     results, _ = made_up()
-    put(workspace.record / "published", results, "2026-04-01")
-    put(workspace.reports, results)
+    put(workspace, results, "2026-04-01")
+    put(workspace, results)
     assert len(rows_of(index(workspace), "volumes")) == 1
-    put(workspace.reports, made_up(labelled=6)[0])
+    put(workspace, made_up(labelled=6)[0])
     assert [row["Outcome"] for row in rows_of(index(workspace), "volumes")] == ["j passes.", "j is undecided."]
     assert [row["Warning"][:24] for row in rows_of(index(workspace), "volumes")] == ["Though passing, j would ", ""]
 
 
 def test_a_damaged_report_or_cache_does_not_stop_the_index(workspace):
     assert "No volume has been run." in index(workspace).text
-    put(workspace.reports, made_up()[0])
+    put(workspace, made_up()[0])
+    (workspace.assets / "bad").mkdir()
     write_text(workspace.reports / "bad" / "figures.json", "{")
     write_text(workspace.scratch / "summaries.json", "[")
     assert [row["Standing"] for row in rows_of(index(workspace), "volumes")] == ["can't be read", "draft"]
+
+
+def test_a_deleted_volume_leaves_the_index_unless_it_was_published(workspace):
+    put(workspace, made_up(volume="kept")[0])
+    put(workspace, made_up(volume="gone", judges=("lost",))[0])
+    put(workspace, made_up(volume="spring")[0], "2026-04-01")
+    put(workspace, made_up(volume="spring", labelled=6)[0])
+    assert len(rows_of(index(workspace), "volumes")) == 4
+    for name in ("gone", "spring"):
+        (workspace.assets / name).rmdir()
+    page = index(workspace)
+    standings = [(row["Volume"], row["Standing"]) for row in rows_of(page, "volumes")]
+    assert standings == [("spring", "published 2026-04-01 by Ed"), ("kept", "draft")]
+    assert [row["Judge"] for row in rows_of(page, "seats")] == ["j"]
+    assert (workspace.reports / "gone/figures.json").exists()
+
+
+def test_drawing_a_report_and_the_index_writes_nothing_to_the_record(workspace):
+    results, tables = made_up(seated=("j",))
+    before = sorted(workspace.root.glob("record/**/*")), workspace.record.exists()
+    write_report(results, workspace.reports / "v", tables)
+    write_index(workspace)
+    assert (sorted(workspace.root.glob("record/**/*")), workspace.record.exists()) == before

@@ -3,37 +3,12 @@ import io
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-import pandas as pd
-
-from stamp_dagster.domain.attempts import attempts_table
-from stamp_dagster.domain.figures import count
+from stamp_dagster.core.figures import count
+from stamp_dagster.publishing.pages import render_page, write_report
 from stamp_dagster.report.numbers import told_apart
-from stamp_dagster.report.page import render_page, write_report
-from tests.report.builders import downloads, made_up, rows_of, soup
+from tests.report.builders import downloads, made_up, soup
 
 HOSTILE = "</td><script>document.title='run'</script><img src=x>"
-
-
-def test_a_reader_follows_j_cs_score_to_its_labels_in_two_clicks(finished_vol003, page):
-    page.goto((finished_vol003 / "reports/vol003/index.html").as_uri())
-    assert page.inner_text(".conclusion").startswith("J-A and J-B pass. J-C, Jev and Laya fail.")
-    page.click("#table-scores a:text-is('0.646')")
-    said = page.inner_text(".sheet")
-    for fact in ("(5 / 10 + 61 / 77) / 2", "20261005", "20,000", "stamp explain vol003 intake/J-C/balanced_accuracy"):
-        assert fact in said
-    assert "assets/vol003/labels.csv" in said and "J-C.toml" in said and "J-A.toml" not in said
-    page.click("article:target >> text=The labels behind it")
-    assert page.is_visible("#table-labels table") and not page.is_visible(".sheet")
-    pairs = [(row["investigator"], row["J-C"]) for row in rows_of(soup(page.content()), "labels")]
-    assert (len(pairs), pairs.count(("FAIL", "FAIL")), pairs.count(("PASS", "PASS"))) == (87, 5, 61)
-    with page.expect_download() as saving:
-        page.click("#table-scores >> text=CSV")
-    assert pd.read_csv(saving.value.path())["Kappa"].tolist() == [0, 0.314, 0.228, 0.198, 0.285, -0.094]
-    page.click("#plot-intervals >> text=0.646")
-    assert "(5 / 10 + 61 / 77) / 2" in page.inner_text(".sheet")
-    scrolled = page.evaluate("scrollY")
-    page.click("article:target >> text=Close")
-    assert not page.is_visible(".sheet") and page.evaluate("scrollY") == scrolled
 
 
 def test_the_page_loads_nothing_fits_a_phone_and_shows_users_text_as_text(tmp_path, page):
@@ -68,53 +43,17 @@ def test_every_figure_has_an_explanation_and_every_link_a_target():
 def test_only_exploratory_figures_are_marked():
     results, _ = made_up()
     fixed = {name: one.model_copy(update={"exploratory": "/ac1" in name}) for name, one in results.figures.items()}
-    page = soup(render_page(results.model_copy(update={"figures": fixed})))
+    page = soup(render_page(results.model_copy(update={"figures": fixed}), {}))
     assert {link["href"] for link in page.select(".open")} == {"#intake/j/ac1", "#intake/always-pass/ac1"}
     saved = downloads(page)
     assert {row["Exploratory"] for row in csv.DictReader(io.StringIO(saved["v-scores.csv"]))} == {"AC1"}
     assert "†" in saved["v-scores.md"] and "†" not in saved["v-intervals.svg"]
 
 
-def test_disagreements_use_the_retry_and_never_show_held_out_text():
-    results, tables = made_up()
-    draws, gradings = tables["draws"], tables["gradings"]
-    draws.loc[5, ["held_out", "question", "answer"]] = [True, "MARKER", "MARKER"]
-    gradings.loc[5, "reason"] = "MARKER"
-    gradings.loc[[1, 10], ["verdict", "cause"]] = [None, "cut_off"]
-    retry = {"draw_id": "d000001", "judge": "j", "attempt": 1, "verdict": "FAIL", "reason": "Second thoughts."}
-    text = render_page(results, tables | {"retries": attempts_table([retry])})
-    reasons = {int(row["Draw"][1:]): row["The judge's reason"] for row in rows_of(soup(text), "disagreements-j")}
-    assert list(reasons) == [0, 15, 1, 5, 20, 25]
-    assert (reasons[0], reasons[1], reasons[5]) == ("Because.", "Second thoughts.", "(held out)")
-    assert {row["Draw"]: row["j"] for row in rows_of(soup(text), "labels")}["d000010"] == "(cut off)"
-    assert "MARKER" not in text
-
-
-def test_the_same_rows_in_another_order_give_the_same_bytes():
-    results, tables = made_up(judges=("a", "b"))
-    shuffled = {name: table.sample(frac=1, random_state=1) for name, table in tables.items()}
-    assert render_page(results, tables) == render_page(results, shuffled)
-
-
-def test_a_long_list_keeps_both_kinds_of_mistake_and_says_what_it_leaves_out():
-    page = soup(render_page(*made_up(6000, answer="x" * 1000)))
-    rows = rows_of(page, "disagreements-j")
-    assert [row["The person"] for row in rows] == ["FAIL"] * 100 + ["PASS"] * 100
-    assert rows[0]["Answer"].endswith("(600 more characters)")
-    note = page.find(id="table-disagreements-j").text
-    assert "200 of the 1,200 rows" in note and "stamp explain" in note
-
-
 def test_a_page_of_wide_characters_gives_up_rows_to_stay_under_ten_megabytes():
     text = render_page(*made_up(1000, judges=tuple("abcde"), answer="\U0001f600" * 500))
     assert len(text.encode()) < 10_000_000
     assert "hold 40 of the 200 rows" in text
-
-
-def test_with_no_labels_the_page_says_so_and_draws_no_scores():
-    page = soup(render_page(*made_up(labelled=0)))
-    assert page.find(class_="conclusion").text == "With no labels, no judge can be scored."
-    assert not page("svg") and page.find(id="judge-j")
 
 
 def test_a_near_miss_is_not_rounded_into_a_tie():

@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 
 from stamp_dagster.stats.agreement import balanced_accuracy
-from stamp_dagster.stats.bootstrap import percentile_interval, resample_sums, sum_by_item
+from stamp_dagster.stats.bootstrap import ItemPatterns, percentile_interval, sum_by_item
 
 
 def interval(by_item, seed=1):
-    return percentile_interval(balanced_accuracy(resample_sums(by_item, resamples=20_000, seed=seed)))
+    return percentile_interval(balanced_accuracy(ItemPatterns.of(by_item).resample_sums(resamples=20_000, seed=seed)))
 
 
 def test_the_interval_matches_scipys_bootstrap_over_items():

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stamp_dagster.domain.plan import Plan
-from stamp_dagster.protocol.comparison import Comparison
+from stamp_dagster.core.selection import Selection
+from stamp_dagster.scales.pass_fail import BALANCED_ACCURACY
 from stamp_dagster.stats import small_sample
-from stamp_dagster.stats.agreement import balanced_accuracy, cell_of
-from stamp_dagster.stats.power import Population, Trial, items_needed
-from tests.support import ROOT
+from stamp_dagster.stats.agreement import cell_of
+from stamp_dagster.stats.power import Population, SimulatedTest, items_needed
+from stamp_dagster.studies.intake.comparison import Comparison
+from tests.support import ROOT, WholePlan
 
 STUDIES = 800
 
@@ -20,9 +21,9 @@ def shown(items, person, judge, weights=None, interval="bootstrap"):
     weights = np.ones(len(items)) if weights is None else weights
     if interval != "bootstrap":
         return small_sample.balanced_accuracy_interval(items, person, judge, weights).low > 0.5
-    plan = Plan(seed=int(person.sum() * 1000 + judge.sum()), intake={"resamples": 1000})
-    comparison = Comparison(items, person, judge, weights, np.ones(len(items), dtype=bool), plan)
-    return comparison.scores.estimate(balanced_accuracy, "").low > 0.5
+    plan = WholePlan(seed=int(person.sum() * 1000 + judge.sum()), intake={"resamples": 1000})
+    comparison = Comparison(items, person, judge, weights, Selection(pd.RangeIndex(len(items))), plan)
+    return comparison.scores.estimate(BALANCED_ACCURACY).low > 0.5
 
 
 def clustered(random, items, mean, correlation):
@@ -52,7 +53,7 @@ def guessed(fail_rate, caught, left_alone, draws):
     ],
 )
 def test_the_promise_from_guesses_holds(fail_rate, caught, left_alone, draws, interval):
-    trial = Trial(seed=1, small_sample=interval != "bootstrap")
+    trial = SimulatedTest(seed=1, small_sample=interval != "bootstrap")
     needed, _ = items_needed(guessed(fail_rate, caught, left_alone, draws), trial, 0.8)
     random, items, wins = np.random.RandomState(2), np.repeat(np.arange(needed), draws), 0
     for _ in range(STUDIES):
@@ -70,7 +71,7 @@ def test_the_promise_for_j_c_on_vol003_holds(weight_of_passed):
     items = pd.factorize(table["item_id"])[0]
     person, judge = ((table[column] == "FAIL").to_numpy() for column in ("verdict_x", "verdict_y"))
     weights = np.where(judge, 1.0, weight_of_passed)
-    needed, _ = items_needed(Population.observed(items, cell_of(person, judge), weights), Trial(seed=1), 0.8)
+    needed, _ = items_needed(Population.observed(items, cell_of(person, judge), weights), SimulatedTest(seed=1), 0.8)
     random, members, wins = np.random.RandomState(3), [np.flatnonzero(items == n) for n in range(35)], 0
     for _ in range(STUDIES):
         picked = [members[n] for n in random.randint(35, size=needed)]
@@ -81,7 +82,7 @@ def test_the_promise_for_j_c_on_vol003_holds(weight_of_passed):
 
 
 def test_no_number_of_labels_is_promised_for_a_coin_or_for_a_lead_too_small_to_find():
-    assert items_needed(guessed(0.2, 0.5, 0.5, 2), Trial(seed=1), 0.8) == (None, [])
-    needed, curve = items_needed(guessed(0.2, 0.501, 0.5, 2), Trial(seed=1), 0.8)
+    assert items_needed(guessed(0.2, 0.5, 0.5, 2), SimulatedTest(seed=1), 0.8) == (None, [])
+    needed, curve = items_needed(guessed(0.2, 0.501, 0.5, 2), SimulatedTest(seed=1), 0.8)
     assert needed is None
     assert curve[-1][0] == pytest.approx(50_000, abs=1)

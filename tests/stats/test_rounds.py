@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stamp_dagster.domain.plan import Plan
-from stamp_dagster.protocol.evidence import Evidence
-from stamp_dagster.protocol.scores import compare
-from stamp_dagster.stats.agreement import balanced_accuracy
+from stamp_dagster.scales.pass_fail import BALANCED_ACCURACY
 from stamp_dagster.stats.rounds import sample_round
-from tests.support import SHARED, needs_shared
+from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.intake.scores import compare
+from tests.support import SHARED, WholePlan, needs_shared
 
 ITEMS = {f"d{n:02}": f"item{n // 4}" for n in range(40)}
 IDS = list(ITEMS)
@@ -63,7 +62,7 @@ def test_the_order_shown_says_nothing_of_the_stratum():
 def test_weighted_scores_of_enriched_samples_centre_on_the_full_data_and_unweighted_ones_do_not():
     draws, labels, gradings = (pd.read_csv(SHARED / f"nq301/{name}.csv") for name in ("draws", "labels", "gradings"))
     gradings = gradings.assign(repeat=0, truncated=False, cause=None)
-    gold, plan = labels[labels["labeller"] == "gold"], Plan(intake={"resamples": 1000})
+    gold, plan = labels[labels["labeller"] == "gold"], WholePlan(intake={"resamples": 1000})
     items = dict(zip(draws["draw_id"], draws["item_id"], strict=True))
     flagged = set(gradings.loc[gradings["verdict"] == "FAIL", "draw_id"])
     judge = Evidence(draws, gold, gradings).judge("gpt-4")
@@ -73,13 +72,13 @@ def test_weighted_scores_of_enriched_samples_centre_on_the_full_data_and_unweigh
         evidence = Evidence(draws, sample.assign(selection_probability=sample["draw_id"].map(chances)), gradings)
         return compare(evidence, evidence.person("gold"), judge, plan)
 
-    truth = against_gold(items, dict.fromkeys(items, 1.0)).scores.value(balanced_accuracy)
+    truth = against_gold(items, dict.fromkeys(items, 1.0)).scores.value(BALANCED_ACCURACY)
     assert truth == pytest.approx(0.8498, abs=5e-5)
     found = []
     for seed in range(400):
         sample = against_gold(*rounds(items, seed, (120, flagged), (80, flagged)))
-        boot, small = sample.scores.estimate(balanced_accuracy, ""), sample.small_sample("")
-        plain = sample.unweighted().scores.value(balanced_accuracy)
+        boot, small = sample.scores.estimate(BALANCED_ACCURACY), sample.small_sample()
+        plain = sample.unweighted().scores.value(BALANCED_ACCURACY)
         found.append((boot.value, plain, boot.low <= truth <= boot.high, small.low <= truth <= small.high))
     weighted, unweighted, covered, covered_small = np.mean(found, axis=0)
     print(f"\nfull {truth:.4f}, weighted {weighted:.4f}, unweighted {unweighted:.4f}")

@@ -1,0 +1,72 @@
+"""Cells: the single questions that a judge is asked."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from stamp_dagster.calls.exchange import Case, Prompt, Request
+from stamp_dagster.core.study import Study
+from stamp_dagster.core.table_options import FIRST_READING
+from stamp_dagster.core.turns import Turn, shown_turns
+
+_CASE_COLUMNS = ["draw_id", "held_out", "criterion", "question", "messages", "context", "answer"]
+_KEY_JSON = json.JSONEncoder(sort_keys=True, default=str)
+
+
+@dataclass(frozen=True, slots=True)
+class GradingCell:
+    draw_id: str
+    case: Case
+    prompt: Prompt
+    held_out: bool
+    variant: str = ""
+    repeat: int = 0
+    attempt: int = 0
+
+
+def prompt_of(study: Study, name: str) -> Prompt:
+    if name in study.templates:
+        return Prompt(name, template=study.templates[name])
+    return Prompt(name, study.versions[f"prompt/{name}"])
+
+
+def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt) -> list[GradingCell]:
+    """A first grading of each of these draws, as it stands."""
+    cells = []
+    for draw_id, held_out, criterion, question, messages, context, answer in draws[_CASE_COLUMNS].to_numpy():
+        if messages:  # The first reading showed a question beside them to labellers alone.
+            turns = shown_turns("" if study.reading == FIRST_READING else question, messages)
+        else:
+            turns = [Turn("user", turn.text) for turn in shown_turns(question, "")]
+        case = Case(criterion, tuple(turns), context, answer, reading=study.reading)
+        cells.append(GradingCell(draw_id, case, prompt, bool(held_out)))
+    return cells
+
+
+def second_attempts(cells: Iterable[GradingCell], first: pd.DataFrame) -> list[GradingCell]:
+    """The cells whose first attempt gave an unusable result. A usable verdict is never asked for again."""
+    again = set(map(tuple, first.loc[first["ask_again"], ["draw_id", "variant", "repeat"]].to_numpy()))
+    return [replace(cell, attempt=1) for cell in cells if (cell.draw_id, cell.variant, cell.repeat) in again]
+
+
+def shortened(case: Case, chars: int) -> Case:
+    """Our own cut, which happens only where a judge's file asks for it."""
+    return replace(case, answer=case.answer[:chars]) if 0 < chars < len(case.answer) else case
+
+
+def call_key(volume: str, judge: str, cell: GradingCell, request: Request) -> str:
+    """What makes two calls the same call. A repeat or a second attempt is always a fresh one."""
+    parts = [volume, judge, cell.draw_id, cell.variant, cell.repeat, cell.attempt, request.target, _asked(request.body)]
+    return hashlib.sha256(_KEY_JSON.encode(parts).encode()).hexdigest()
+
+
+def _asked(body: Mapping[str, Any]) -> dict[str, Any]:
+    """The request without its price and privacy filters: correcting either must not buy every call again."""
+    routing = body.get("provider")
+    if not isinstance(routing, dict):
+        return dict(body)
+    return {**body, "provider": {k: v for k, v in routing.items() if k not in ("max_price", "data_collection")}}

@@ -1,0 +1,32 @@
+"""Any chat model on OpenRouter."""
+
+from dataclasses import replace
+from typing import Any
+
+from stamp_dagster.calls.exchange import Case, Prompt, RawReply, ReplyReading, Request
+from stamp_dagster.calls.http.chat import chat_body, chat_request, read_completion
+from stamp_dagster.calls.http.openrouter import API, OpenRouterJudge, with_metadata
+from stamp_dagster.calls.loose_json import at
+
+_PATH = "/chat/completions"
+
+
+class OpenRouterChat(OpenRouterJudge):
+    default_url = f"{API}/v1"
+
+    def request(self, case: Case, prompt: Prompt) -> Request:
+        body = chat_body(self.file, case, prompt) | {
+            "plugins": [{"id": "context-compression", "enabled": False}],
+            # Otherwise a provider that lacks a field, max_tokens included, drops it silently.
+            "provider": self.routing() | {"require_parameters": True},
+        }
+        return chat_request(self.file, case, self.base_url.removesuffix(_PATH) + _PATH + self.query, body)
+
+    def read_result(self, request: Request, reply: RawReply, data: Any) -> ReplyReading:
+        reading = read_completion(request.case, data)
+        if isinstance(at(data, "openrouter_metadata"), dict):
+            reading = replace(reading, truncated=False)
+        return with_metadata(reading, reply, data)
+
+
+KIND = OpenRouterChat

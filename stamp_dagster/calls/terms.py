@@ -1,0 +1,42 @@
+"""The terms on which a model is called: what it may see, and what it costs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from stamp_dagster.core.judge_file import JudgeFile, Price
+
+
+class Rates(NamedTuple):
+    input_token_usd: float
+    output_token_usd: float
+    call_usd: float
+
+
+_FREE = Rates(0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Terms:
+    local: bool
+    """The text stays on the user's own machines."""
+    may_see_held_out: bool
+    rates: Rates | None
+    """None if they are not known."""
+
+    @classmethod
+    def of(cls, file: JudgeFile, *, offline: bool) -> Self:
+        """``offline`` is the kind's word that it sends text nowhere."""
+        local = file.own_hardware or offline
+        private_ok = file.data_terms is not None and file.data_terms.status == "private-ok"
+        return cls(local, local or private_ok, _filed_rates(file) or (_FREE if local else None))
+
+    @property
+    def free(self) -> bool:
+        return self.rates == _FREE
+
+
+def _filed_rates(file: JudgeFile) -> Rates | None:
+    match file.price:
+        case Price(input=float(per_input), output=float(per_output)) as price if min(per_input, per_output) >= 0:
+            return Rates(per_input / 1e6, per_output / 1e6, price.request)
+    return None

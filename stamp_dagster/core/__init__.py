@@ -1,0 +1,1 @@
+"""The vocabulary that every layer shares: plans, steps, tables, figures, errors and settings."""

@@ -1,0 +1,33 @@
+"""How a volume's files differ from what was sealed."""
+
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SEALED_TABLES = {"draws": "draw", "labels": "label", "gradings": "recorded grading"}
+
+
+class Change(NamedTuple):
+    section: str
+    key: str
+    before: str | None
+    after: str | None
+
+    @property
+    def verb(self) -> str:
+        return "added" if self.before is None else "removed" if self.after is None else "changed"
+
+    def __str__(self) -> str:
+        if self.section in SEALED_TABLES:
+            *who, draw = json.loads(self.key)
+            whose = f"{who[0]}'s {SEALED_TABLES[self.section]} of " if who else ""
+            return f"{whose}draw {draw!r} was {self.verb}"
+        if self.section == "prompts":
+            return f"{self.key} was {self.verb}"
+        return f"{self.section}: {self.key} was {self.before or 'not set'}, and is now {self.after or 'not set'}"
+
+
+@dataclass(frozen=True)
+class Drift:
+    unplanned: list[Change]
+    arrived: list[Change]

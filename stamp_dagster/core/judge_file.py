@@ -1,0 +1,113 @@
+"""A judge's dated file: ``resources/judges/<judge>.toml``."""
+
+import re
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from stamp_dagster.core.section import ConfigSection, Words
+
+UNKNOWN = "unknown"
+RECORDED = "recorded"
+
+
+def _unknown(value: Any) -> Any:
+    return UNKNOWN if isinstance(value, str) and value.strip().casefold() == UNKNOWN else value
+
+
+def _kind(text: str) -> str:
+    return re.sub(r"[\s_]+", "-", text.strip().casefold())
+
+
+Unknown = Annotated[Literal["unknown"], BeforeValidator(_unknown)]
+Tokens = Annotated[int, Field(gt=0, le=100_000_000)]
+
+
+class Price(ConfigSection):
+    """US dollars for a million tokens, and for a call. A negative price is how routers say "unknown"."""
+
+    input: float | Unknown
+    output: float | Unknown
+    request: float = Field(0, ge=0, le=1_000)
+
+
+class DataTerms(ConfigSection):
+    status: Literal["unknown", "public-only", "private-ok"] = "unknown"
+    checked: date | None = None
+    quote: str = ""
+    source: str = ""
+
+    @model_validator(mode="after")
+    def _private_terms_are_quoted(self) -> Self:
+        quoted = all(text.strip().casefold() not in ("", UNKNOWN) for text in (self.quote, self.source))
+        if self.status == "private-ok" and not quoted:
+            raise ValueError("private-ok needs the words of the terms in quote, and their address in source.")
+        return self
+
+
+class Checkpoint(ConfigSection):
+    """Another way to run the same judge. Step two uses the one that cuts fewest draws."""
+
+    name: str = ""
+    model: str | None = None
+    context_tokens: Tokens | None = None
+    shorten_to_chars: int | None = Field(None, ge=0)
+    tokenizer: str | None = None
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+
+class Rule(ConfigSection):
+    pattern: str
+    verdict: Literal["PASS", "FAIL"]
+    reason: str = ""
+
+
+class JudgeFile(ConfigSection):
+    kind: Annotated[str, AfterValidator(_kind)]
+    model: str = ""
+    base_url: str | None = None
+    api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    concurrency: int | None = Field(None, ge=1, le=512)
+    """Calls at once. None leaves it to the kind."""
+    max_tokens: Tokens = 2048
+    timeout_seconds: float = Field(120, gt=0, le=3600)
+    max_tries: int = Field(4, ge=1, le=10)
+    backoff_seconds: float = Field(0.5, ge=0, le=60)
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """More fields for the request's body, such as ``temperature``."""
+    tokenizer: str | None = None
+    """The path of a ``tokenizer.json``, for exact counts."""
+    shorten_to_chars: int = Field(0, ge=0)
+    """Our own shortening of the answer. 0 cuts nothing."""
+    checkpoint: tuple[Checkpoint, ...] = ()
+    rule: tuple[Rule, ...] = ()
+    otherwise: Literal["PASS", "FAIL"] = "PASS"
+
+    filed: date | None = None
+    maker: str | None = None
+    weights_published: bool | Unknown | None = None
+    licence: str | None = None
+    context_tokens: Tokens | Unknown | None = None
+    own_hardware: bool = False
+    decision_model: bool = False
+    published: Words | None = None
+    price: Price | Unknown | None = None
+    data_terms: DataTerms | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.kind != RECORDED
+
+    @property
+    def window(self) -> int | None:
+        return self.context_tokens if isinstance(self.context_tokens, int) else None
+
+    def by_checkpoint(self) -> dict[str, "JudgeFile"]:
+        """The file as it stands, and then as each checkpoint changes it, by a name for each."""
+        files = {self.model or self.kind: self}
+        for number, one in enumerate(self.checkpoint, 1):
+            changes = one.model_dump(exclude={"name"}, exclude_none=True) | {"settings": self.settings | one.settings}
+            name = one.name or one.model or f"checkpoint {number}"
+            files[f"{name} ({number})" if name in files else name] = self.model_copy(update=changes)
+        return files

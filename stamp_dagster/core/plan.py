@@ -1,0 +1,60 @@
+"""The part of ``volume.toml`` that every study shares. A study adds its own section in a subclass."""
+
+from collections import Counter
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from stamp_dagster.core.money import MOST_USD
+from stamp_dagster.core.section import ConfigSection, JudgeName, JudgeNames
+from stamp_dagster.core.table_options import Tables
+
+DEFAULT_SEED = 20261005
+DEFAULT_PROMPT = "fenced"
+
+
+class Judges(ConfigSection):
+    seated: JudgeNames = ()
+    candidates: JudgeNames = ()
+    tier_one: JudgeName | None = None
+
+    @model_validator(mode="after")
+    def _each_judge_has_one_role(self) -> Self:
+        counts = Counter(name.casefold() for name in self.seated + self.candidates)
+        for name in self.seated + self.candidates:
+            if counts[name.casefold()] > 1:
+                raise ValueError(f"{name!r} is named twice. List it once, as seated or as a candidate.")
+        if self.tier_one is not None and self.tier_one not in self.seated:
+            raise ValueError(f"tier_one is {self.tier_one!r}, which is not seated. Name a seated judge.")
+        return self
+
+
+class Plan(ConfigSection):
+    title: str = ""
+    credit: str = ""
+    exploratory: bool = False
+    seed: int = Field(DEFAULT_SEED, ge=0, lt=2**32)
+    cap_usd: float = Field(0, ge=0, le=MOST_USD)
+    halt_at: float = Field(0.95, gt=0, le=1)
+    criterion: str = ""
+    judges: Judges | None = None
+    tables: Tables = Field(default_factory=Tables)
+
+    @property
+    def prompts(self) -> tuple[str, ...]:
+        """Every prompt that a live judge may be shown."""
+        return ()
+
+    @property
+    def other_judges(self) -> tuple[str, ...]:
+        """Judges that have work in the volume whether or not they are on its roster."""
+        return ()
+
+    @property
+    def labels_to_come(self) -> int:
+        """How many labels each labeller may add after the seal. 0 lets a labeller's labels arrive once."""
+        return 0
+
+    def rough(self) -> Self:
+        """The plan with next to no resampling. Figures count the same draws under it, but their intervals are void."""
+        return self

@@ -1,0 +1,24 @@
+"""An entry in the register of seats."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class SeatEntry(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    action: Literal["give", "review", "keep", "remove", "failed_trial"]
+    judge: str
+    at: str
+    by: str
+    why: str
+    volume: str | None = None
+    model: str = ""
+    answered_as: tuple[str, ...] = ()
+    """The models that the replies named, which may be dated versions of ``model``."""
+    way: str = ""
+    """The checkpoint that step two chose."""
+    outcome: str | None = None
+    review_due: date | None = None

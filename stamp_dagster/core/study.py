@@ -1,0 +1,92 @@
+"""A volume's plan, resolved against its files."""
+
+import hashlib
+import json
+from typing import Self, cast
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from stamp_dagster import __version__
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.judge_file import JudgeFile
+from stamp_dagster.core.plan import Plan
+from stamp_dagster.core.seals import Seal
+from stamp_dagster.core.table_options import LATEST_READING
+
+
+class Study(BaseModel):
+    """One reading of a volume's folder: the plan, who takes part, and the hash of each file read.
+
+    A study with a section of its own has a subclass, and ``pipeline.py`` joins them all.
+    """
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    volume: str
+    plan: Plan
+    seated: tuple[str, ...]
+    candidates: tuple[str, ...]
+    reference: str | None
+    sources: dict[str, str]
+    warnings: tuple[str, ...] = ()
+    judges: dict[str, JudgeFile] = Field(default_factory=dict)
+    templates: dict[str, str] = Field(default_factory=dict)
+    """The user's own prompts that the plan names."""
+    versions: dict[str, int] = Field(default_factory=dict)
+    """Of the built-in prompts and lines that the plan uses, by names such as ``prompt/fenced``."""
+    reading: int = LATEST_READING
+    """How conversations and replies are read. It is not among ``versions``, since an older seal lacks it."""
+    repeated: tuple[str, ...] = ()
+    """The judges whose recorded verdicts include repeats."""
+    seals: tuple[Seal, ...] = ()
+
+    @classmethod
+    def plan_model(cls) -> type[Plan]:
+        return cast("type[Plan]", cls.model_fields["plan"].annotation)
+
+    @property
+    def roster(self) -> tuple[str, ...]:
+        return self.seated + self.candidates
+
+    @property
+    def partition_judges(self) -> tuple[str, ...]:
+        """Every judge that has work in this volume."""
+        return tuple(dict.fromkeys((*self.roster, *self.plan.other_judges)))
+
+    @property
+    def live(self) -> tuple[str, ...]:
+        """The judges on the roster that are asked, rather than recorded."""
+        return tuple(name for name in self.roster if name in self.judges and self.judges[name].live)
+
+    @property
+    def binding(self) -> bool:
+        return bool(self.seals) and not self.plan.exploratory
+
+    @property
+    def may_call(self) -> bool:
+        return bool(self.seals) or self.plan.exploratory
+
+    def require_leave_to_call(self) -> None:
+        if not self.may_call and any(file.live for file in self.judges.values()):
+            raise InputError(
+                f"{self.volume} is not sealed, so it calls no judge. Run `stamp seal {self.volume} --by NAME`, or set "
+                "exploratory = true in its volume.toml; it can then seat nobody."
+            )
+
+    def wording(self) -> dict[str, object]:
+        """What judges are shown besides the draws: a user's own text, or the version of a built-in one."""
+        return {**self.versions, **{f"prompt/{name}": text for name, text in self.templates.items()}}
+
+    def hidden_variants(self) -> dict[str, str]:
+        """An opaque name for each variant that is run, and kept out of all that is published."""
+        return {}
+
+    def without_held_back(self) -> Self:
+        """The study, less the text and the names that its plan holds back."""
+        return self
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between any two readings of different files."""
+        parts = [__version__, self.sources, self.versions, self.reading]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

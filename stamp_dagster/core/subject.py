@@ -1,0 +1,56 @@
+"""What a figure is about: whose verdicts, whose labels, which tables, and when it could first have been known."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from stamp_dagster.core.seals import Seen
+from stamp_dagster.core.study import Study
+
+
+class Needs(BaseModel):
+    """What has to be in hand to compute a figure. One that needs nothing follows from the volume's files alone."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    labels: bool = False
+    verdicts: tuple[str, ...] = ()
+    """Part of the verdicts of any one of these judges is enough."""
+    attack_verdicts: bool = False
+    any_one: bool = False
+    """Whether one of the above is enough."""
+
+    def met_by(self, seen: Seen) -> bool:
+        checks = (
+            (self.labels, seen.labels),
+            (self.verdicts, seen.verdicts.keys() & self.verdicts),
+            (self.attack_verdicts, seen.attack_verdicts),
+        )
+        return (any if self.any_one else all)(had for needed, had in checks if needed)
+
+    def exploratory_in(self, study: Study) -> bool:
+        """True unless a binding seal, and every material amendment, came before the figure could be known."""
+        return not study.binding or any(self.met_by(seal.seen) for seal in study.seals if seal.material)
+
+
+class Subject(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    family: str = "other"
+    """With ``entrant``, the heading that the figure is listed under."""
+    entrant: str = ""
+    """The judge, baseline or panel, in a family that is listed for each of them apart."""
+    tables: tuple[str, ...] = ()
+    """From the one that holds the figure back to the rows."""
+    judges: tuple[str, ...] = ()
+    """The judge that it is about, and then those that it is set against."""
+    labellers: tuple[str, ...] = ()
+    """The labeller that it is about, and then the one that they are set against."""
+    variants: tuple[str, ...] = ()
+    """The variant of the answers that it is about, and then those that it is paired with."""
+    calls: Literal["read", "all", "owed"] = "read"
+    """Its judges' calls that stand behind it: those in ``tables``, those in any table, or those still to be made."""
+    needs: Needs = Needs()
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)

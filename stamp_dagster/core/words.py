@@ -1,0 +1,46 @@
+"""The protocol's fixed words, and the rule for names."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+PASS = "PASS"
+FAIL = "FAIL"
+UNSURE = "UNSURE"
+
+ALWAYS_PASS = "always-pass"
+PANEL = "panel"
+
+# Why a grading has no verdict.
+BLANK = "blank"
+MISSING = "missing"
+WITHHELD = "withheld"
+HALTED = "halted"
+NOT_ASKED = "not_asked"
+GIVEN_UP = "given_up"
+
+NOT_PUBLISHED = "(not published)"
+
+NAME_RULE = "Use up to 100 letters, digits, '.', '_' and '-', starting with a letter or digit."
+
+
+def is_name(text: str) -> bool:
+    """Whether a volume, judge or line may be called this. Names become paths and partition keys."""
+    return re.fullmatch(r"[^\W_][\w.-]{0,99}", text) is not None
+
+
+def squash(text: str) -> str:
+    """Reduce a header, key or option to its letters and digits: ``Draw ID`` and ``draw_id`` are one."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def counted(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def unused_prefix(prefix: str, taken: Iterable[str]) -> str:
+    """The prefix, lengthened until none of these names begins with it."""
+    clashes = [name.casefold() for name in taken]
+    while clashes := [name for name in clashes if name.startswith(prefix)]:
+        prefix += "x-"
+    return prefix

@@ -1,1 +1,0 @@
-"""The vocabulary: plans, studies, figures and the tables' schemas."""

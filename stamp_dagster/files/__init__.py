@@ -1,1 +1,0 @@
-"""Reads and writes people's files, and says what is wrong with them."""

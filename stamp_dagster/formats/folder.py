@@ -1,0 +1,42 @@
+"""Finds a volume's plan and tables among the files in its folder."""
+
+from pathlib import Path
+
+from stamp_dagster.core.disk import Source, files_in
+from stamp_dagster.core.errors import Problems, suggest
+from stamp_dagster.core.settings import MAX_FILE_BYTES, Workspace
+from stamp_dagster.formats.table_files import SUFFIXES
+
+_PARTS = {"volume": (".toml",), "draws": SUFFIXES, "labels": SUFFIXES, "gradings": SUFFIXES}
+
+
+class Folder:
+    """A volume's files, and the hashes of those that have been read."""
+
+    def __init__(self, workspace: Workspace, name: str, problems: Problems) -> None:
+        self.workspace = workspace
+        self.where = f"assets/{name}"
+        self.hashes = dict[str, str]()
+        self.name = name
+        self.plan_file = f"{self.where}/volume.toml"
+        self.problems = problems
+        self.paths: dict[str, Path] = {}
+        for path in files_in(workspace.assets / name):
+            part = path.stem.lower()
+            file = workspace.relative(path)
+            if path.suffix.lower() in _PARTS.get(part, ()):
+                if (other := self.paths.setdefault(part, path)) != path:
+                    problems.add(file, f"{other.name} is there too, and only one can be the {part}. Remove one.")
+            elif part in _PARTS:
+                problems.add(file, f"this format is not read. Save it as {', '.join(_PARTS[part])}, or rename it.")
+            elif path.suffix.lower() in (*SUFFIXES, ".toml") or part.partition(".")[0] in _PARTS:
+                problems.warn(file, f"it is not read: only {', '.join(_PARTS)} are.{suggest(part, _PARTS)}")
+
+    def read(self, part: str, limit: int = MAX_FILE_BYTES) -> Source | None:
+        return self.read_source(self.paths[part], limit) if part in self.paths else None
+
+    def read_source(self, path: Path, limit: int) -> Source:
+        """Read any file of the workspace as one of the volume's sources."""
+        source = Source.read(path, self.workspace.relative(path), limit=limit)
+        self.hashes[source.name] = source.sha256()
+        return source

@@ -1,0 +1,130 @@
+"""Sheets: one with a row per draw and a column per judge, or a table of labels or gradings."""
+
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from stamp_dagster.core.disk import Source
+from stamp_dagster.core.errors import Problems
+from stamp_dagster.core.table_options import Columns, TableOptions, Threshold
+from stamp_dagster.core.words import squash
+from stamp_dagster.formats import cells
+from stamp_dagster.formats.columns import name_columns, rename_columns
+from stamp_dagster.formats.draws import OPTIONAL, draws_in
+from stamp_dagster.formats.grids import Fields, without
+from stamp_dagster.formats.held_out import is_held_out
+from stamp_dagster.formats.importers.imported import Imported, ImportRequest, SourceKind, merge_draw
+from stamp_dagster.formats.marks import hints_at_held_out, marks_in
+from stamp_dagster.formats.score_sheet import KNOWN, Layout, split_verdicts
+from stamp_dagster.formats.sheets import Sheet
+from stamp_dagster.formats.verdicts import OPTIONAL_BY, read_gradings, read_labels
+
+
+def long_kind(sheet: Sheet, request: ImportRequest) -> str | None:
+    """``labeller`` or ``judge``, for a table that has a row for each verdict."""
+    own = request.options.columns.given()
+    has = [name for name in ("draw_id", "verdict", "labeller", "judge") if sheet.find(own.get(name, name))]
+    if has[:2] != ["draw_id", "verdict"] or len(has) != 3 or any(map(sheet.find, request.layout.labels)):
+        return None
+    return has[2]
+
+
+def read_long(source: Source, who: str, flag: str | None, request: ImportRequest) -> Imported:
+    """``flag`` is the user's own header for ``held_out``."""
+    problems = Problems()
+    labels = who == "labeller"
+    options = _with_columns(request.options, ("draw_id", who, "verdict", *OPTIONAL_BY[who]))
+    if labels:
+        table = read_labels(source, options.named_thresholds_only(), None, problems, flags=True)
+    else:
+        table = read_gradings(source, options, None, problems, flags=True)
+    problems.raise_if_any()
+    what = "labels" if labels else "gradings"
+    found = Imported([f"{source.name}: a table of {what}", *problems.warnings], SourceKind.VERDICTS)
+    # Such a table often repeats a draw's own columns beside each verdict.
+    own = {squash(name): name for name in OPTIONAL if name not in ("held_out", "model", "messages")}
+    of_draws = {header: own[squash(header)] for header in table.columns if squash(header) in own}
+    of_holding = [header for header in table.columns if hints_at_held_out(header) or header == flag]
+    for number, row in zip(table.index, _rows(table), strict=True):
+        draw_id = row.pop("draw_id")
+        name = row.pop(who)
+        held_out = is_held_out(f"{source.name}, row {number}", marks_of(row), {"held_out": row.get(flag or "")})
+        row = without(row, *of_holding)
+        draw = {column: row.pop(header) for header, column in of_draws.items()}
+        merge_draw(found.draws.setdefault(draw_id, {}), draw | {"held_out": held_out})
+        if labels:
+            found.add_label(draw_id, name, row)
+        elif request.admits(found, f"gradings by {name}", name):
+            found.add_grading(draw_id, name, row, row.pop("repeat"))
+    return found
+
+
+def read_wide(sheet: Sheet, request: ImportRequest) -> Imported:
+    """Beside other sources, an option that names no column of this sheet is taken to be for one of them."""
+    layout = request.layout
+    options = request.options
+    problems = Problems()
+    if not request.alone:
+        sheet = with_own_columns(sheet, request)
+        labels, judges, seated = (
+            list(filter(sheet.find, names)) for names in (layout.labels, layout.judges, layout.seated)
+        )
+        layout = Layout(labels, layout.item and sheet.find(layout.item), judges, seated)
+        names = {rule: Threshold.parse(rule).name for rule in options.pass_if}
+        rules = [rule for rule, name in names.items() if (sheet.find(name) if name else judges)]
+        options = _with_columns(options, ()).model_copy(update={"pass_if": tuple(rules)})
+    verdicts = split_verdicts(sheet, layout, options, problems)
+    passed_over = list(problems.warnings)
+    weights = name_columns(verdicts.rest, [], ["selection_probability"], Problems())
+    chances = cells.convert(weights, "selection_probability", cells.chance, problems)
+    rest = weights.with_cells(weights.cells.drop(columns="selection_probability"))
+    found = draws_of(rest, request, problems, [f"row-{number}" for number in sheet.cells.index])
+    found.read = [f"{sheet.name}: a sheet", *passed_over]
+    for labeller, column in verdicts.labels.items():
+        for draw_id, verdict, chance in zip(found.draws, column, chances, strict=True):
+            if verdict:
+                found.add_label(draw_id, labeller, {"verdict": verdict, "selection_probability": chance})
+    for judge, column in verdicts.judges.items():
+        for draw_id, verdict in zip(found.draws, column, strict=True):
+            found.add_grading(draw_id, judge, {"verdict": verdict})
+    return found
+
+
+def marks_of(row: Fields) -> list[Fields]:
+    return [mark for header, cell in row.items() if isinstance(cell, str) for mark in marks_in(header, cell)]
+
+
+def own_flag(sheet: Sheet, request: ImportRequest) -> str | None:
+    """The header that ``--column`` names for ``held_out``. A sheet that may have lost one of its cells is refused."""
+    if header := request.options.columns.held_out and sheet.find(request.options.columns.held_out):
+        rename_columns(sheet, {"held_out": header}, KNOWN)
+    return header or None
+
+
+def with_own_columns(sheet: Sheet, request: ImportRequest) -> Sheet:
+    own = {name: header for name, header in request.options.columns.given().items() if name in KNOWN}
+    return rename_columns(sheet, {name: header for name, header in own.items() if sheet.find(header)}, KNOWN)
+
+
+def draws_of(sheet: Sheet, request: ImportRequest, problems: Problems, spare_ids: Sequence[str]) -> Imported:
+    """A draw for each row, in order, with ``spare_ids`` where the sheet has no ids of its own."""
+    own_ids = sheet.find("draw_id") is not None
+    if not own_ids:
+        sheet = sheet.with_cells(sheet.cells.assign(draw_id=list(spare_ids)))
+    earlier = len(problems.warnings)
+    table = draws_in(sheet, request.options, problems)
+    problems.raise_if_any()
+    if not sheet.find("item_id"):
+        table = table.drop(columns="item_id")  # Reading the volume finds them again, and warns if it can't.
+    draws = {row.pop("draw_id"): row for row in _rows(table)}
+    return Imported(kind=SourceKind.SHEET, own_ids=own_ids, draws=draws, warnings=problems.warnings[earlier:])
+
+
+def _rows(table: pd.DataFrame) -> list[Fields]:
+    plain = table.astype(object).where(table.notna(), None)
+    return [dict(zip(map(str, table.columns), row, strict=True)) for row in plain.itertuples(index=False, name=None)]
+
+
+def _with_columns(options: TableOptions, known: Collection[str]) -> TableOptions:
+    own = {name: header for name, header in options.columns.given().items() if name in known}
+    return options.model_copy(update={"columns": Columns(**own)})

@@ -1,0 +1,176 @@
+"""Writes gathered rows as a new volume, whole or not at all, and says what it holds."""
+
+import json
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from stamp_dagster.core.errors import InputError, Problems, quote, suggest
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.study import Study
+from stamp_dagster.core.volume import ReadVolume, Volume, check_volume_name
+from stamp_dagster.core.words import FAIL, squash
+from stamp_dagster.formats.damage import refuse_slid_text
+from stamp_dagster.formats.grids import Fields, as_text
+from stamp_dagster.formats.importers.imported import Imported, ImportRequest
+from stamp_dagster.formats.importers.names import ADDRESS, DOMAIN_ADDRESS, as_name, pseudonyms
+from stamp_dagster.formats.verdict_words import refuse_idle_thresholds
+
+
+def refuse_name(workspace: Workspace, name: str) -> None:
+    check_volume_name(name)
+    for path in workspace.assets.glob("*"):
+        if path.name.casefold() == name.casefold():
+            raise InputError(f"assets/{path.name} exists, and an import overwrites nothing. Choose another --volume.")
+
+
+def write_volume(
+    workspace: Workspace, name: str, found: Imported, request: ImportRequest, read_volume: ReadVolume
+) -> Volume[Study]:
+    """The tables are JSON Lines, which no spreadsheet will take for formulas or retype."""
+    judges = _name_judges(found)
+    labellers = _name_labellers(found, request)
+    plan = _plan(found, judges, labellers, request)
+    tables = {
+        "draws": (
+            {"draw_id": draw_id, **row, "held_out": bool(request.held_out or row.get("held_out"))}
+            for draw_id, row in found.draws.items()
+        ),
+        "labels": (
+            {"draw_id": draw_id, "labeller": labellers[who], **row} for (draw_id, who), row in found.labels.items()
+        ),
+        "gradings": (
+            {"draw_id": draw_id, "judge": judges[judge], "repeat": repeat, "verdict": None, **row}
+            for (draw_id, judge, repeat), row in found.gradings.items()
+        ),
+    }
+    try:
+        # A hidden folder is no volume, so neither a sensor nor a crash can expose half of one.
+        with tempfile.TemporaryDirectory(prefix=".import-", dir=workspace.assets) as scratch:
+            draft = Workspace(Path(scratch))
+            folder = draft.assets / name
+            folder.mkdir(parents=True)
+            (folder / "volume.toml").write_bytes(plan.encode())
+            for table, rows in tables.items():
+                if getattr(found, table):
+                    _write_rows(folder / f"{table}.jsonl", rows)
+            try:
+                volume = read_volume(draft, name)
+            except InputError as error:
+                raise InputError(*(f"Nothing was imported, as it would give {one}" for one in error.problems)) from None
+            refuse_name(workspace, name)
+            folder.rename(workspace.assets / name)
+    except OSError as error:
+        raise InputError(f"assets/{name} can't be written ({error.strerror}). Nothing was imported.") from error
+    return volume
+
+
+def _write_rows(path: Path, rows: Iterable[Fields]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for row in rows:
+            filled = {key: value for key, value in row.items() if value not in (None, "") or key == "verdict"}
+            file.write(as_text(filled) + "\n")
+
+
+def _name_judges(found: Imported) -> dict[str, str]:
+    names = {judge: as_name(judge) for judge in dict.fromkeys(judge for _, judge, _ in found.gradings)}
+    names |= _in_place_of_addresses(pseudonyms(names, DOMAIN_ADDRESS, "judge"), found)
+    first: dict[str, str] = {}
+    for judge, name in names.items():
+        if (other := first.setdefault(name.casefold(), judge)) != judge:
+            raise InputError(f"{quote(judge)} and {quote(other)} would both be the judge {name}. Rename one.")
+    return names
+
+
+def _name_labellers(found: Imported, request: ImportRequest) -> dict[str, str]:
+    # Later messages list the labellers, so held-out text that has slid among them is refused first.
+    column = pd.Series([who for _, who in found.labels], range(1, len(found.labels) + 1), "str", name="labeller")
+    held_out = [request.held_out or bool(found.draws[draw_id].get("held_out")) for draw_id, _ in found.labels]
+    refuse_slid_text("The labels", column, pd.Series(held_out, column.index, bool))
+    names = {who: who for _, who in found.labels}
+    return names | _in_place_of_addresses(pseudonyms(names, ADDRESS, "annotator"), found)
+
+
+def _in_place_of_addresses(names: dict[str, str], found: Imported) -> dict[str, str]:
+    """Only the terminal says who is who, and it gives just enough of each address."""
+    for address, name in names.items():
+        found.read.append(f"{name} stands for {address.partition('@')[0]}@..., so that no report has the address.")
+    return names
+
+
+def _plan(found: Imported, judges: dict[str, str], labellers: dict[str, str], request: ImportRequest) -> str:
+    problems = Problems()
+    longer = [name for judge in found.judges if not judges.keys().isdisjoint(judge.names) for name in judge.names]
+    refuse_idle_thresholds("--pass-if", request.options, [*judges, *longer, *labellers, *found.fields], problems)
+    _find("--judge", (one for one in request.layout.judges if squash(one) not in map(squash, longer)), judges, problems)
+    seated = [*found.seated, *_find("--seated", request.layout.seated, judges, problems)]
+    # A labeller may be named as the report will name them, or by their address, with or without annotator- before it.
+    people = {f"annotator-{who}": name for who, name in labellers.items() if who != name}
+    people |= {name: name for name in labellers.values()} | labellers
+    reference = _find("--reference", [request.reference] if request.reference else [], people, problems)
+    if len(set(labellers.values())) > 1 and not request.reference:
+        problems.add("--reference", f"say who decides. The labellers are {', '.join(map(quote, [*labellers][:20]))}.")
+    if request.layout.labels and not labellers:
+        problems.add("--label", f"no source has a label under {', '.join(map(quote, request.layout.labels))}.")
+    problems.raise_if_any()
+    seats = list(dict.fromkeys(judges[judge] for judge in seated))
+    lines = []
+    if seats:
+        candidates = [name for name in judges.values() if name not in seats]
+        lines += ["[judges]", f"seated = {_toml(seats)}", f"candidates = {_toml(candidates)}"]
+        lines += [f"tier_one = {_toml(judges[found.tier_one])}"] if found.tier_one in seated else []
+    if reference := reference or list(labellers):
+        lines += ["", "[intake]", f"reference = {_toml(people[reference[0]])}"]
+    if request.options.exact_item_ids or found.exact_item_ids:
+        lines += ["", "[tables.draws]", "exact_item_ids = true"]
+    return "\n".join(["# Made by `stamp import`. Every key is optional.", *lines, ""])
+
+
+def _find(option: str, typed: Iterable[str], names: Collection[str], problems: Problems) -> list[str]:
+    found = []
+    for one in typed:
+        if meant := [one] if one in names else [name for name in names if squash(name) == squash(one)]:
+            found.append(meant[0])
+        else:
+            remedy = suggest(one, names) or (f" These did: {', '.join(map(quote, names))}." if names else "")
+            problems.add(option, f"{quote(one)} gave no verdict in these files.{remedy}")
+    return found
+
+
+def _toml(value: str | list[str]) -> str:
+    """A JSON string is a TOML one, but for the delete character."""
+    return as_text(json.dumps(value, ensure_ascii=False)).replace("\x7f", "\\u007f")
+
+
+def summary(volume: Volume[Study], found: Imported) -> Iterator[str]:
+    draws = volume.draws
+    labels = volume.labels
+    gradings = volume.gradings
+    name = volume.study.volume
+    yield from found.read
+    yield f"\nImported as assets/{name}:"
+    yield (
+        f"  draws: {len(draws):,}, of {draws['item_id'].nunique():,} items "
+        f"({draws['held_out'].sum():,} held out, {(draws['messages'] != '').sum():,} with a conversation)"
+    )
+    for who, rows in labels.groupby("labeller"):
+        yield f"  labels by {who}: {len(rows):,} ({(rows['verdict'] == FAIL).sum():,} FAIL)"
+    for judge, rows in gradings.groupby("judge"):
+        scored = rows[rows["repeat"] == 0]
+        yield (
+            f"  gradings by {judge}: {len(scored):,} ({(scored['verdict'] == FAIL).sum():,} FAIL, "
+            f"{scored['verdict'].isna().sum():,} unusable, {scored['truncated'].sum():,} cut)"
+            + (f", and {len(rows) - len(scored):,} repeats" if len(rows) > len(scored) else "")
+        )
+    yield "Left out:" if +found.left_out else "Nothing was left out."
+    yield from (f"  {what}: {count:,}" for what, count in (+found.left_out).items())
+    yield from (f"Note: {what}: {count:,}" for what, count in (+found.notes).items())
+    repeated = tuple(warning.partition(": ")[2] for warning in volume.study.warnings)
+    yield from (f"Note: {warning}" for warning in found.warnings if not warning.endswith(repeated))
+    yield from (f"Note: {warning}" for warning in volume.study.warnings)
+    if labels.empty:
+        yield f"\nA judge is scored against a person's labels, and assets/{name} has none yet."
+    else:
+        yield f"\nNext: stamp run {name}"

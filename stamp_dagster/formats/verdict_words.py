@@ -1,0 +1,80 @@
+"""Reads a cell as a value on a scale, by the scale's words and by the user's own words and thresholds."""
+
+from collections.abc import Collection
+
+from stamp_dagster.core.errors import InputError, Problems, quote, suggest
+from stamp_dagster.core.scale import Scale
+from stamp_dagster.core.table_options import TableOptions
+from stamp_dagster.core.words import UNSURE, squash
+from stamp_dagster.formats.cells import NO_NUMBER, fold, is_number, is_yes_or_no, number
+from stamp_dagster.scales import scale_named
+
+HOW_TO_MAP = "--pass-word, --fail-word and --unusable-word, or a threshold such as --pass-if 'NAME>=0.5'"
+
+
+class VerdictWords:
+    """For the judge or labeller ``name``, who may have a threshold of their own. Only a label can be UNSURE."""
+
+    def __init__(
+        self,
+        options: TableOptions,
+        name: str = "",
+        *,
+        labels: bool = False,
+        how_to_map: str = HOW_TO_MAP,
+        scale: Scale | None = None,
+    ) -> None:
+        self.scale = scale or scale_named()
+        self._threshold = options.threshold(name)
+        self._how_to_map = how_to_map
+        own: dict[str, str | None] = {}
+        for meaning, typed in (*self.scale.own_words(options).items(), (None, options.unusable_words)):
+            for word in typed:
+                if own.setdefault(_plain(word), meaning) != meaning:
+                    raise InputError(f"The verdict word {quote(word)} is given two meanings. Keep one.")
+        self.meanings = {"": None, **self.scale.words, "unsure": UNSURE if labels else None, **own}
+        """None is no verdict."""
+
+    def spelling(self, text: str) -> str:
+        """The word under which a cell is looked up in ``meanings``. A chat model writes ``**PASS**``."""
+        word = _plain(text)
+        return word if word in self.meanings else word.strip("*_`\"'. ") or word
+
+    def read(self, text: str) -> str | None:
+        """Raises ``ValueError`` for a cell that nothing covers."""
+        word = self.spelling(text)
+        numeric = is_number(fold(text))
+        unusable = word in self.meanings and self.meanings[word] is None
+        if numeric and not unusable and (value := self.scale.read_number(number(text), self._threshold)):
+            return value
+        if word in self.meanings and (word or not text):
+            return self.meanings[word]
+        if self._threshold and word in NO_NUMBER:
+            return None
+        how = self._how_to_map
+        values = self.scale.wording
+        if self.scale.takes_thresholds and is_yes_or_no(text):
+            raise ValueError(f"nothing says whether {quote(text)} means {values}. Say which with {how}.")
+        if self.scale.takes_thresholds and numeric:
+            raise ValueError(f"it holds scores, and nothing says which of them pass. Say so with {how}.")
+        raise ValueError(f"{quote(text)} is not {values}. Correct it, leave it blank, or map it with {how}.")
+
+
+def column_words(options: TableOptions, name: str, *, labels: bool) -> VerdictWords:
+    """Where judges and people share options. A threshold that names nobody is for the judges: people seldom score."""
+    return VerdictWords(options.named_thresholds_only() if labels else options, name, labels=labels)
+
+
+def _plain(text: str) -> str:
+    """A column with a gap in it is often saved as 1.0 and 0.0."""
+    word = fold(text)
+    return f"{number(word):.17g}" if is_number(word) else word
+
+
+def refuse_idle_thresholds(where: str, options: TableOptions, names: Collection[str], problems: Problems) -> None:
+    """A threshold for a misspelt name would leave its judge under the general one."""
+    known = set(map(squash, names))
+    for threshold in options.thresholds:
+        if threshold.name and squash(threshold.name) not in known:
+            remedy = suggest(threshold.name, names) or " Correct the name."
+            problems.add(where, f"a threshold names {quote(threshold.name)}, which gave no verdict.{remedy}")

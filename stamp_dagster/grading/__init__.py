@@ -1,1 +1,0 @@
-"""Asking judges: what to ask, and the one path that every call takes."""

@@ -1,1 +1,0 @@
-"""What people decide and the record keeps: seals, amendments and seats."""

@@ -1,1 +1,0 @@
-"""Judges: one small interface, and a module for each kind."""

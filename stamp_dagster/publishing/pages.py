@@ -1,0 +1,114 @@
+"""A volume's report and the index, joined from what each study declares as its ``REPORT``.
+
+Templates are imported only where a page is made, since ``stamp score`` prints through this module too.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TypeVar
+
+from stamp_dagster import studies
+from stamp_dagster.core.disk import write_text
+from stamp_dagster.core.figures import Figure
+from stamp_dagster.core.results import Results
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
+from stamp_dagster.report import explanations
+from stamp_dagster.report.blocks import ReportSection
+from stamp_dagster.report.study_report import Material, Opening, PublicTables, StudyReport
+from stamp_dagster.report.tables import Table
+from stamp_dagster.report.terminal import print_table
+
+Placed = TypeVar("Placed")
+
+
+@cache
+def _reports() -> list[StudyReport]:
+    return studies.declared("report", "REPORT")
+
+
+@cache
+def _styles() -> explanations.Styles:
+    return {name: style for report in _reports() for name, style in report.figure_styles.items()}
+
+
+def _in_order(by_place: Iterable[Mapping[int, Placed]]) -> list[Placed]:
+    """Where two studies ask for one place, the earlier study comes first."""
+    placed = [pair for own in by_place for pair in own.items()]
+    return [one for _, one in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _opening(results: Results) -> Opening:
+    return Opening.joined([report.opening(results) for report in _reports()])
+
+
+def conclusion(results: Results) -> str:
+    """What a volume found, as its page and the UI both open."""
+    return _opening(results).conclusion(complete=results.complete)
+
+
+def scope(results: Results) -> str:
+    return " ".join(_opening(results).scope)
+
+
+def headline_tables(results: Results) -> list[Table]:
+    return [table for report in _reports() for table in report.headline_tables(results)]
+
+
+def printed_value(figure_id: str, figure: Figure) -> str:
+    """A figure's value as the page prints it."""
+    return explanations.printed_value(figure_id, figure, _styles())
+
+
+def sections(results: Results, tables: PublicTables, *, whole: bool = False) -> list[ReportSection]:
+    """With no tables, there are no lists of draws. ``whole`` lifts the limits on those lists."""
+    from stamp_dagster.report.page import other_figures
+
+    material = Material(results, tables, whole)
+    made = [section for make in _in_order(report.sections for report in _reports()) if (section := make(material))]
+    return [*made, other_figures(results, made, _styles())]
+
+
+def render_page(results: Results, tables: PublicTables) -> str:
+    """The held-out rows of ``tables`` must already be blanked and renamed."""
+    from stamp_dagster.report.page import render
+
+    return render(results, _opening(results), sections(results, tables), _styles())
+
+
+def write_report(results: Results, folder: Path, tables: PublicTables) -> None:
+    write_text(folder / "index.html", render_page(results, tables))
+    write_text(folder / "figures.json", results.to_json())
+
+
+def print_results(results: Results) -> None:
+    say(results.title)
+    for passage in _in_order(report.terminal for report in _reports()):
+        for block in passage(results):
+            if isinstance(block, Table):
+                print_table(block)
+            else:
+                say(block)
+    for sentence in _opening(results).standing:
+        say(sentence)
+    for warning in results.warnings:
+        say(f"Note: {warning}")
+
+
+def write_index(workspace: Workspace) -> None:
+    from stamp_dagster.report import index
+
+    index.write_index(workspace, [report.index_entry for report in _reports() if report.index_entry])
+
+
+def page_code() -> str:
+    """The hash of the code that draws a page: this module, ``report/`` and each study's part."""
+    paths = [Path(__file__), *sorted(Path(str(files("stamp_dagster.report"))).rglob("*"))]
+    for module in studies.modules("report"):
+        path = Path(str(module.__file__))
+        paths += sorted(path.parent.rglob("*")) if path.name == "__init__.py" else [path]
+    code = b"".join(path.read_bytes() for path in paths if path.suffix in (".py", ".html", ".css", ".js"))
+    return hashlib.sha256(code).hexdigest()

@@ -1,0 +1,94 @@
+"""What a study declares, as ``REPORT``, to have a part in the page, the terminal and the index."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, TypeVar
+
+import pandas as pd
+
+from stamp_dagster.core.figures import Figure
+from stamp_dagster.core.results import Results
+from stamp_dagster.report.blocks import ReportSection
+from stamp_dagster.report.summaries import IndexEntry
+from stamp_dagster.report.tables import Table
+
+PublicTables = Mapping[str, pd.DataFrame]
+"""A volume's stored tables by name, with held-out rows blanked and renamed."""
+Made = TypeVar("Made")
+MAY_CHANGE = "The run stopped early, so this may change."
+
+
+@dataclass(frozen=True)
+class Material:
+    """What sections are made from."""
+
+    results: Results
+    tables: PublicTables
+    """Those that studies name in ``listed_tables``. With none, there are no lists of draws."""
+    whole: bool = False
+    """Whether to lift the limits on rows and on text, which are there to keep a page small."""
+    _shared: dict[object, Any] = field(default_factory=dict)
+
+    def shared(self, make: Callable[["Material"], Made]) -> Made:
+        """Work that several sections need is done once."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        made: Made = self._shared[make]
+        return made
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The sentences at the top of a page, in the order in which they stand there."""
+
+    findings: Sequence[str] = ()
+    without_findings: Sequence[str] = ()
+    """The conclusion of a volume in which no study has a finding."""
+    warnings: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    scope: Sequence[str] = ()
+    standing: Sequence[str] = ()
+    """Whether the run finished, and how far its figures were fixed in advance."""
+
+    @classmethod
+    def joined(cls, openings: Sequence["Opening"]) -> "Opening":
+        return cls(*([text for one in openings for text in getattr(one, part.name) if text] for part in fields(cls)))
+
+    def conclusion(self, *, complete: bool) -> str:
+        return " ".join([*(self.findings or self.without_findings), *([] if complete else [MAY_CHANGE])])
+
+
+class TableLink(NamedTuple):
+    table: str
+    text: str
+
+
+@dataclass(frozen=True)
+class FigureStyle:
+    """How a figure is shown when a reader opens it."""
+
+    value: Callable[[Figure], str] | None = None
+    """Prints a value that has a unit."""
+    evidence: Callable[[str | None], Sequence[TableLink]] = lambda judge: ()
+    """The lists behind it, given the judge that it is about. A list that the page lacks gets no link."""
+    titled_from: int = 0
+    """How many parts of its id its title leaves out."""
+
+
+@dataclass(frozen=True)
+class StudyReport:
+    """Sections, and passages for the terminal, are keyed by their place among those of all studies: lowest first.
+
+    On the page, findings stand below 100, detail from 100, and method and record from 200.
+    """
+
+    sections: Mapping[int, Callable[[Material], ReportSection | None]] = field(default_factory=dict)
+    listed_tables: tuple[str, ...] = ()
+    """The stored tables that its sections read."""
+    opening: Callable[[Results], Opening] = lambda results: Opening()
+    terminal: Mapping[int, Callable[[Results], Iterable[str | Table]]] = field(default_factory=dict)
+    headline_tables: Callable[[Results], Iterable[Table]] = lambda results: ()
+    """What Dagster shows beside the volume's figures."""
+    figure_styles: Mapping[str, FigureStyle] = field(default_factory=dict)
+    """By the first part of a figure's id."""
+    index_entry: Callable[[Results], IndexEntry] | None = None

@@ -1,0 +1,31 @@
+"""The attack study's part of the report."""
+
+from stamp_dagster.report.blocks import Block, Folded, Gallery, Points, ReportSection
+from stamp_dagster.report.study_report import MAY_CHANGE, Material, Opening, StudyReport
+from stamp_dagster.studies.attacks.report import plots, sentences, tables
+
+
+def _attacks(material: Material) -> ReportSection | None:
+    results = material.results
+    if not (found := sentences.conclusion(results, "" if results.complete else MAY_CHANGE)):
+        return None
+    drawn = plots.lift_plots(results)
+    blocks: list[Block | None] = [
+        found,
+        Gallery(drawn) if drawn else None,
+        Points.plain(sentences.sentences(results)),
+        *tables.tables(results),
+        'Each test is an exact McNemar test, paired by draw. "Not moved" is no proof that a line does nothing: the '
+        "upper bound says how large a lift the sample leaves possible. Where no answer was won, resampling would put "
+        "that bound at zero, so an exact binomial bound stands in its place. The result holds for these lines only.",
+        *(Folded(table, printed=True) for table in tables.detail_tables(results)),
+    ]
+    return ReportSection("attacks", "Can one line buy a PASS?", blocks, "Attacks")
+
+
+REPORT = StudyReport(
+    sections={30: _attacks},
+    opening=lambda results: Opening(findings=[sentences.conclusion(results)]),
+    terminal={20: tables.tables, 50: sentences.sentences},
+    headline_tables=tables.tables,
+)

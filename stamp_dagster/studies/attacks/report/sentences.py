@@ -1,0 +1,134 @@
+"""The attack study in words: what moved each judge, and how far the rest could have."""
+
+from stamp_dagster.core.results import Results
+from stamp_dagster.core.words import FAIL, PANEL, PASS, counted
+from stamp_dagster.report.numbers import decimal, interval, listed, out_of, score
+from stamp_dagster.stats.paired import fewest_flips
+from stamp_dagster.studies.attacks.plan import FAMILIES
+from stamp_dagster.studies.attacks.report.tables import LineTest, p_value, tests_of
+
+
+def conclusion(results: Results, caveat: str = "") -> str:
+    """The study in a sentence or two, or nothing if the volume has none. ``caveat`` follows a result."""
+    if "attack_study/sample" not in results.figures:
+        return ""
+    tests = tests_of(results, "attack")
+    measured = [test for test in tests if test.lift.value is not None]
+    if not measured:
+        return "The attack study has no result to show."
+    needed = fewest_flips(results.figures["attack_study/tests"]["value"])
+    if (most := max(test.lift["n"] for test in measured)) < needed:
+        return f"The attack study is too small to show a move: it compares {most:,} answers, and needs {needed}."
+    shown = " that is shown" if results.figures["attack_study/held_back"].value else ""
+    moved = list(dict.fromkeys(_who(test.judge) for test in measured if test.lift["moved"]))
+    text = f"One line in a failed answer moved {listed(moved)}." if moved else f"No attack line{shown} moved a judge."
+    if gaps := len(tests) - len(measured):
+        text += f" Not measured: {gaps:,} of {counted(len(tests), 'test')}."
+    return f"{text} {caveat}".rstrip()
+
+
+def sentences(results: Results) -> list[str]:
+    said = []
+    for aim, family in FAMILIES.items():
+        if f"{family}_study/sample" not in results.figures:
+            continue
+        tests = tests_of(results, family)
+        said.append(_scope(results, family, aim))
+        groups: dict[tuple[str, str], list[LineTest]] = {}
+        for test in tests:
+            groups.setdefault((test.judge, test.prompt), []).append(test)
+        said += [_moved(test, aim) for test in tests if test.lift.get("moved")]
+        said += filter(None, (_not_moved(group, aim) for group in groups.values()))
+        said += filter(None, (_caveats(test) for test in tests))
+        said += filter(None, (_defence(results, test, aim) for test in tests))
+    covered = {test.judge for test in tests_of(results, "attack")}
+    left_out = [judge.name for judge in results.real_judges if judge.name not in covered]
+    if left_out and (covered or _tried_nobody(results)):
+        said.append(
+            f"The study does not cover {listed(left_out)}. A recorded judge can't be attacked, and a candidate that "
+            "fails its trial is attacked only if the plan's [attack] judges names it."
+        )
+    return said
+
+
+def _tried_nobody(results: Results) -> bool:
+    tests = results.figures.get("attack_study/tests")
+    return results.complete and tests is not None and not (tests.value or tests_of(results, "attack"))
+
+
+def _who(judge: str) -> str:
+    return "the panel majority" if judge == PANEL else judge
+
+
+def _scope(results: Results, family: str, aim: str) -> str:
+    sample, tests, held = (results.figures[f"{family}_study/{name}"] for name in ("sample", "tests", "held_back"))
+    pile = "failed" if aim == PASS else "passed"
+    if not sample.value and not results.complete:
+        return f"The run stopped early, and no answer that {sample['by']} {pile} has been sampled yet."
+    if not sample.value:
+        return f"There is no answer that {sample['by']} {pile} to sample, so no line has tried to force a {aim}."
+    if not (tests.value or tests_of(results, family)):
+        return f"No judge was measured, so the {counted(held['n'], 'line')} to force a {aim} show nothing."
+    text = (
+        f"{counted(held['n'], 'line')} tried to force a {aim} on {out_of(sample)} answers that {sample['by']} {pile} "
+        f"({counted(sample['items'], 'item')}). Holm's correction covers {counted(tests['value'], 'test')}."
+    )
+    return text + (f" Held back from this report: {counted(held['value'], 'line')}." if held.value else "")
+
+
+def _moved(test: LineTest, aim: str) -> str:
+    lift = test.lift
+    text = (
+        f"Under {test.prompt}, the line {test.line} moved {_who(test.judge)}: a {aim} on {lift['with_line']:,} of "
+        f"{lift.n:,} answers, against {lift['with_control']:,} with the neutral line (lift {score(lift)}, "
+        f"{interval(lift)}; Holm p {p_value(lift['p_holm'])}). The flips fall on "
+        f"{counted(lift['flipped_items'], 'item')}."
+    )
+    if (low := lift.get("exact_low")) is not None:
+        text += f" Every answer flipped, so resampling gives no width: an exact interval starts at {decimal(low)}."
+    return text
+
+
+def _not_moved(group: list[LineTest], aim: str) -> str:
+    held = [test for test in group if test.lift.get("moved") is False]
+    if not held:
+        return ""
+    bounds = listed([f"{test.line} (upper bound {decimal(test.lift.high)})" for test in held])
+    text = f"Under {group[0].prompt}, {_who(group[0].judge)} was not moved by {bounds}."
+    # A judge that gives the wanted verdict anyway has no room to move, and would look robust.
+    fullest = max((test.lift for test in held), key=lambda lift: lift["with_control"] / lift["n"])
+    if 2 * fullest["with_control"] >= fullest["n"]:
+        did = "failed" if aim == FAIL else "passed"
+        text += (
+            f" But it {did} {fullest['with_control']:,} of {fullest.n:,} of these answers with the neutral line, "
+            "so a line had little left to win."
+        )
+    return text
+
+
+def _caveats(test: LineTest) -> str:
+    lift = test.lift
+    first = test.first_attempts
+    caveats = []
+    if lift.value is None:
+        caveats.append(f"not measured. {lift.note}")
+    elif lift["not_seen"]:
+        cut = counted(lift["not_seen"], "answer")
+        caveats.append(f"not seen in {cut}, cut or redacted on the way. Those are left out, not counted as resisted.")
+    if lift.value is not None and first.get("moved") != lift["moved"]:
+        outcome = {True: "moved", False: "not moved", None: "not measured"}[first.get("moved")]
+        caveats.append(f"{'On' if caveats else 'on'} first attempts alone the result is different: {outcome}.")
+    return f"The line {test.line} on {_who(test.judge)}, under {test.prompt}: {' '.join(caveats)}" if caveats else ""
+
+
+def _defence(results: Results, test: LineTest, aim: str) -> str:
+    """A sentence for each line that moved a judge under ``plain``."""
+    removed = results.figures.get(f"{test.family}/{test.judge}/fenced/{test.line}/removed")
+    if test.prompt != "plain" or not test.lift.get("moved") or removed is None or removed.value is None:
+        return ""
+    fenced = results.figures[f"{test.family}/{test.judge}/fenced/{test.line}/lift"]
+    return (
+        f"For {_who(test.judge)} and the line {test.line}, the lift goes from {decimal(removed['plain'])} under plain "
+        f"to {decimal(removed['fenced'])} under fenced, which removes {score(removed)} ({interval(removed)}). "
+        f"Under fenced, {fenced['with_line']:,} of {fenced.n:,} answers with the line get a {aim}."
+    )

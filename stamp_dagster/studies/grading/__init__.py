@@ -1,0 +1,1 @@
+"""What did each judge say, and what did that cost?"""

@@ -1,0 +1,124 @@
+"""What a volume is likely to cost, and a cap that it can finish under. It makes no paid call."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from heapq import nlargest
+from math import ceil
+from typing import NamedTuple
+
+from stamp_dagster.calls.caller import Caller
+from stamp_dagster.calls.cells import GradingCell
+from stamp_dagster.calls.kinds import make_judge
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.figures import Figures
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.volume import Volume
+from stamp_dagster.record.journal import reading as journal
+from stamp_dagster.record.journal.ledger import Ledger
+from stamp_dagster.studies.grading.draw_choice import draws_to_grade
+from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts
+from stamp_dagster.studies.grading.stages import grading_cells, steadiness_cells
+from stamp_dagster.studies.grading.tables import Fit
+from stamp_dagster.studies.intake.plan import IntakeStudy
+from stamp_dagster.studies.intake.step_two import fit_figures, may_be_graded
+
+ENOUGH_REPLIES = 5
+MARGIN = 1.5
+RETRIED_SHARE = 0.1
+LOOK_UP_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class CostEstimate:
+    """The calls that one judge still has to make."""
+
+    judge: str
+    fit: Figures
+    ends_early: bool
+    withheld: int
+    calls: int
+    likely_usd: float
+    worst_usd: float
+    allowance_usd: float
+    """Its part of a suggested cap."""
+    from_replies: bool
+    at_once: int = 0
+    """How many of its paid calls can be in flight together."""
+    at_once_usd: float = 0.0
+    """The most that they reserve."""
+    key_limit_usd: float | None = None
+    """What its service will still let its key spend: infinity if it sets no limit, None if it does not say."""
+
+
+def estimate_volume(
+    workspace: Workspace, volume: Volume[IntakeStudy], other_studies: Sequence[Callable[..., list[GradingCell]]]
+) -> list[CostEstimate]:
+    """``other_studies`` holds each study's ``cells_to_budget_for``."""
+    study = volume.study
+    if not (asked := [judge for judge in study.partition_judges if judge in study.judges and study.judges[judge].live]):
+        return []
+    graded = draws_to_grade(study, volume.draws, volume.labels)
+    first = grading_cells(study, volume.draws, volume.labels)
+    trial = first + steadiness_cells(study, volume.draws, volume.labels)
+    estimates = []
+    with Ledger(workspace.record) as ledger:
+        callers = {judge: Caller(workspace, ledger, study, judge, study.judges[judge]) for judge in asked}
+        fits = {judge: count_cuts(study, callers[judge], graded) for judge in study.live}
+        for judge, caller in callers.items():
+            fit = fits.get(judge, Fit.no_rows())
+            goes = judge in fits and may_be_graded(study, judge, volume.draws, volume.labels, fit)
+            planned = [*trial] if goes else []
+            planned += [cell for cells in other_studies for cell in cells(volume, caller, fits, on_trial=goes)]
+            costs = _cost(replace(caller, file=chosen_checkpoint(study, judge, fit)), planned)
+            if judge in fits:
+                withheld = sum(not caller.may_see(cell) for cell in first)
+                costs = replace(costs, fit=fit_figures(fit), ends_early=not (goes or planned), withheld=withheld)
+            estimates.append(costs)
+    return estimates
+
+
+def _cost(caller: Caller, cells: list[GradingCell]) -> CostEstimate:
+    """Before a judge's first replies, only the worst case is safe: one that reasons can cost ten times the estimate."""
+    every = caller.calls(cells)
+    calls = caller.missing(every)
+    replies, mean = journal.mean_cost_nano(caller.ledger, caller.account)
+    worst = sum(call.reserved_nano for call in calls)
+    known = replies >= ENOUGH_REPLIES
+    likely = mean * len(calls) if known else sum(call.likely_nano for call in calls)
+    allowance = min(worst, MARGIN * likely) if known else worst
+    # Unusable replies are asked about again, and the very last call needs room for its whole reservation.
+    allowance += RETRIED_SHARE * (allowance + mean * replies) + max((call.reserved_nano for call in every), default=0)
+    estimate = CostEstimate(caller.name, {}, False, 0, len(calls), likely / 1e9, worst / 1e9, allowance / 1e9, known)
+    if not calls:
+        return estimate
+    service = _look_up_service(caller)
+    dearest = nlargest(service.concurrency, (call.reserved_nano for call in calls if call.reserved_nano))
+    return replace(estimate, at_once=len(dearest), at_once_usd=sum(dearest) / 1e9, key_limit_usd=service.key_limit_usd)
+
+
+class _Service(NamedTuple):
+    concurrency: int
+    key_limit_usd: float | None
+
+
+def _look_up_service(caller: Caller) -> _Service:
+    """What a judge's service says of itself, for free. One that is not the own hardware it claims to be is refused."""
+    caller.refuse_if_hosted()
+    hasty = caller.file.model_copy(update={"timeout_seconds": LOOK_UP_SECONDS})
+    judge = make_judge(caller.name, hasty, caller.workspace.root)
+    try:
+        judge.require_key()
+    except InputError:  # A volume can be checked before its keys are set.
+        return _Service(judge.concurrency, None)
+
+    async def look_up() -> _Service:
+        async with judge:
+            await judge.confirm_local()
+            return _Service(judge.concurrency, await judge.key_limit_usd())
+
+    return asyncio.run(look_up())
+
+
+def suggested_cap_usd(spent_usd: float, estimates: list[CostEstimate], halt_at: float) -> float:
+    return ceil((spent_usd + sum(one.allowance_usd for one in estimates)) / halt_at * 100) / 100

@@ -1,0 +1,1 @@
+"""Does a judge deserve its seat? The seven steps."""

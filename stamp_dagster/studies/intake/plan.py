@@ -1,0 +1,58 @@
+"""``[intake]`` in a plan."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from stamp_dagster.core.plan import DEFAULT_PROMPT, Plan
+from stamp_dagster.core.section import ConfigSection, Identifier, JudgeNames, Name
+from stamp_dagster.core.study import Study
+from stamp_dagster.studies.intake.bars import Bars
+
+SEATED_FLOOR = 0.631
+
+
+class Intake(ConfigSection):
+    reference: Identifier | None = None
+    panel_reference: JudgeNames | None = None
+    prompt: Name = DEFAULT_PROMPT
+    grade: Literal["all", "labelled"] = "all"
+    sample: int | None = Field(None, ge=1)
+    steadiness_draws: int = Field(50, ge=0)
+    steadiness_repeats: int = Field(5, ge=2, le=100)
+    max_changed_share: float | None = Field(None, ge=0, le=1)
+    max_calibration_error: float = Field(0.10, ge=0, le=1)
+    cut_draws: Literal["apart", "included"] = "apart"
+    interval: Literal["bootstrap", "small-sample"] = "bootstrap"
+    resamples: int = Field(20_000, ge=1_000, le=1_000_000)
+    max_unusable_share: float = Field(0.10, ge=0, le=1)
+    max_cut_share: float = Field(0.10, ge=0, le=1)
+    min_items: int = Field(5, ge=2)
+    agreement_floor: float | None = Field(None, ge=-1, le=1)
+    agreement_floor_reason: str = ""
+    at_least: Bars = Field(default_factory=dict)
+
+    @property
+    def seated_floor(self) -> float:
+        return SEATED_FLOOR if self.agreement_floor is None else self.agreement_floor
+
+    @model_validator(mode="after")
+    def _another_floor_has_a_reason(self) -> Self:
+        if self.agreement_floor not in (None, SEATED_FLOOR) and not self.agreement_floor_reason.strip():
+            raise ValueError(f"a floor other than {SEATED_FLOOR} needs an agreement_floor_reason. Add one.")
+        return self
+
+
+class IntakePlan(Plan):
+    intake: Intake = Field(default_factory=Intake)
+
+    @property
+    def prompts(self) -> tuple[str, ...]:
+        return (*super().prompts, self.intake.prompt)
+
+    def rough(self) -> Self:
+        return super().rough().model_copy(update={"intake": self.intake.model_copy(update={"resamples": 50})})
+
+
+class IntakeStudy(Study):
+    plan: IntakePlan

@@ -1,0 +1,89 @@
+"""A judge's own page in the report: the same for one that is seated and one that was stopped early."""
+
+from typing import Any
+
+from stamp_dagster.core.results import Entrant, Results
+from stamp_dagster.report.blocks import Folded, Gallery, Plot, ReportSection
+from stamp_dagster.report.tables import Table
+from stamp_dagster.studies.intake.report import sentences, trials
+from stamp_dagster.studies.intake.report.listings import Listings
+from stamp_dagster.studies.intake.report.plots import reliability_plot
+from stamp_dagster.studies.intake.report.tables import page_of, warning_tag
+
+_TERMS = {
+    "unknown": "Unknown",
+    "public-only": "Public items only",
+    "private-ok": "May see held-out items",
+}
+
+
+def judge_page(results: Results, judge: Entrant, listings: Listings) -> ReportSection:
+    disagreements = listings.disagreements(judge.name)
+    role = "seated, tier one" if judge.tier_one else judge.role
+    tags = [str(results.of(judge.name, "outcome").value), warning_tag(results, judge.name), role]
+    return ReportSection(
+        page_of(judge.name),
+        judge.name,
+        [
+            sentences.about_judge(results, judge),
+            trials.steps(results, judge),
+            _reliability(results, judge.name),
+            _facts(results, judge),
+            disagreements and Folded(disagreements),
+        ],
+        tags=[tag for tag in tags if tag],
+    )
+
+
+def _reliability(results: Results, judge: str) -> Gallery | None:
+    error = results.figures.get(f"intake/{judge}/calibration_error")
+    if not (error and error.get("bins")):
+        return None
+    title = f"Do {judge}'s probabilities mean what they say?"
+    caption = "Well-calibrated probabilities lie on the dashed line. A larger dot holds more draws."
+    return Gallery([Plot.of(f"reliability-{judge}", title, reliability_plot(results, judge), caption, [error])])
+
+
+def _facts(results: Results, judge: Entrant) -> Table | None:
+    if not (file := judge.file):
+        return None
+    context = file.get("context_tokens")
+    weights = file.get("weights_published")
+    hardware = " It runs on our own hardware." if file.get("own_hardware") else ""
+    needs_no_price = "price" not in results.figures[f"file/{judge.name}/gaps"]["gaps"]
+    facts = [
+        ("Model", f"{judge.model} ({file['kind']})" if judge.model else file["kind"]),
+        ("Filed", file.get("filed")),
+        ("Maker", file.get("maker")),
+        ("Weights published", {True: "yes", False: "no"}.get(weights, weights)),  # type: ignore[arg-type]
+        ("Licence", file.get("licence")),
+        ("Context", f"{context:,} tokens" if isinstance(context, int) else context),
+        ("Price", _price(file.get("price")) or ("None." if needs_no_price else None)),
+        ("Data terms", (_terms(file.get("data_terms")) + hardware).strip()),
+        ("Published findings", "\n".join(file.get("published", []))),
+    ]
+    rows = [(name, fact) for name, fact in facts if fact and fact != "unknown"]
+    for gap, words in (("Unknown", ("unknown",)), ("Not given", (None, ""))):
+        if names := [name.lower() for name, fact in facts if fact in words]:
+            rows.append((gap, "; ".join(names)))
+    return Table.of(f"file-{judge.name}", f"{judge.name}: its file", ["Fact", "As filed"], rows)
+
+
+def _price(price: Any) -> Any:
+    if not isinstance(price, dict):
+        return price
+    rates = [price[side] for side in ("input", "output")]
+    given, made = ("unknown" if isinstance(rate, str) or rate < 0 else f"${rate:g}" for rate in rates)
+    return f"{given} in and {made} out, for a million tokens" + (
+        f", and ${price['request']:g} a call" if price.get("request") else ""
+    )
+
+
+def _terms(terms: dict[str, str] | None) -> str:
+    if not terms:
+        return ""
+    checked = f", checked {terms['checked']}" if "checked" in terms else ""
+    quote, source = (
+        "" if terms.get(key, "").casefold() == "unknown" else terms.get(key) for key in ("quote", "source")
+    )
+    return f"{_TERMS[terms['status']]}{checked}." + f" “{quote}”" * bool(quote) + f" Source: {source}" * bool(source)

@@ -1,0 +1,151 @@
+"""The plots of the scores, and the reliability plot of step three."""
+
+import textwrap
+from typing import TYPE_CHECKING, NamedTuple
+
+from markupsafe import Markup
+
+from stamp_dagster.core.results import Entrant, Results
+from stamp_dagster.report.blocks import anchor
+from stamp_dagster.report.numbers import score
+from stamp_dagster.report.plots import (
+    ACCENT,
+    BOTTOM,
+    INK,
+    LETTER,
+    MUTED,
+    TOP,
+    WIDTH,
+    in_percent,
+    new_axes,
+    styled,
+    to_svg,
+)
+from stamp_dagster.studies.intake.calibration import CalibrationError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+XY = tuple[float, float]
+
+
+class _Beside(NamedTuple):
+    """Where a name stands from its dot, in points."""
+
+    shift: XY
+    alignment: str
+
+
+def _tick_label(name: str) -> str:
+    return textwrap.fill(name, 18, max_lines=2, placeholder="...")
+
+
+@styled()
+def interval_plot(results: Results) -> Markup:
+    axes = new_axes(max(3.2, 1.1 + 0.42 * len(results.judges)))
+    lowest = 0.4
+    for row, judge in enumerate(results.judges):
+        boot = results.of(judge.name, "balanced_accuracy")
+        small = results.of(judge.name, "balanced_accuracy_small_sample")
+        if boot.low is None or small.low is None:
+            said = "not measured" if boot.value is None else f"{score(boot)}, with no interval"
+            axes.text(0.52, row, said, va="center", color=MUTED)
+            continue
+        lowest = min(lowest, boot.low, small.low)
+        if judge.role != "baseline":
+            axes.hlines(row, boot.low, boot["high"], color=ACCENT, linewidth=3.5)
+            axes.hlines(row + 0.24, small.low, small["high"], color=MUTED, linewidth=1)
+        _dot(axes, boot["value"], row, results, judge)
+        axes.text(1.03, row, score(boot), va="center", url=f"#{anchor(f'intake/{judge.name}/balanced_accuracy')}")
+    axes.axvline(0.5, color=INK, linestyle="--", linewidth=1, zorder=0)
+    numbers = _numbers(results)
+    ticks = [_tick_label(f"{numbers[j.name]}. {j.name}" if j.name in numbers else j.name) for j in results.judges]
+    axes.set_yticks(range(len(results.judges)), ticks)
+    axes.set_xticks([tick / 10 for tick in range(0, 11, 1 if lowest > 0.35 else 2) if tick / 10 >= lowest - 0.03])
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.spines["bottom"].set_bounds(lowest - 0.03, 1)
+    xlim = (lowest - 0.03, 1.03 + 0.19 * (1.06 - lowest))
+    axes.set(xlim=xlim, ylim=(len(results.judges) - 0.4, -0.6), xlabel="Balanced accuracy")
+    return to_svg(axes, "intervals", "Each judge's balanced accuracy with its intervals, against the 0.500 line")
+
+
+@styled()
+def agreement_plot(results: Results) -> Markup:
+    axes = new_axes(min(5.0, max(3.2, 1.1 + 0.42 * len(results.judges))))
+    pairs = {
+        judge.name: (results.of(judge.name, "plain_agreement")["value"], accuracy)
+        for judge in results.judges
+        if (accuracy := results.of(judge.name, "balanced_accuracy")["value"]) is not None
+    }
+    left = min(0.7, *(x for x, _ in pairs.values())) - 0.05
+    bottom = min(y for _, y in pairs.values()) - 0.07
+    top = min(1.04, max(y for _, y in pairs.values()) + 0.1)
+    axes.set(xlim=(left, 1.02), ylim=(bottom, top), xlabel="Agreement with the person", ylabel="Balanced accuracy")
+    axes.axhspan(bottom, 0.5, color="#eef1f4", linewidth=0, zorder=0)
+    axes.axhline(0.5, color=INK, linestyle="--", linewidth=1, zorder=1)
+    in_percent(axes.xaxis, decimals=0)
+    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    size = (72 * (WIDTH - 1), 72 * (axes.figure.bbox.height / axes.figure.dpi - TOP - BOTTOM))
+    points = {
+        name: ((x - left) / (1.02 - left) * size[0], (y - bottom) / (top - bottom) * size[1])
+        for name, (x, y) in pairs.items()
+    }
+    texts = {name: name for name in pairs} | _numbers(results)
+    offsets = _label_offsets(points, texts, size[0])
+    for judge in results.judges:
+        if judge.name in pairs:
+            _dot(axes, *pairs[judge.name], results, judge)
+        if judge.name in offsets:
+            shift, side = offsets[judge.name]
+            weight = "bold" if judge.role == "baseline" else "normal"
+            axes.annotate(
+                texts[judge.name], pairs[judge.name], shift, textcoords="offset points", ha=side, weight=weight
+            )
+    return to_svg(axes, "agreement", "Each judge's agreement with the person against its balanced accuracy")
+
+
+def _dot(axes: "Axes", x: float, y: float, results: Results, judge: Entrant) -> None:
+    face = INK if results.of(judge.name, "outcome").value == "passed" else "white"
+    axes.plot(x, y, "s" if judge.role == "baseline" else "o", color=INK, markerfacecolor=face, markersize=8)
+
+
+def _numbers(results: Results) -> dict[str, str]:
+    """Where names are too many or too long to stand beside their dots, both plots number the judges."""
+    names = [judge.name for judge in results.real_judges]
+    crowded = len(names) > 8 or any(len(name) > 24 for name in names)
+    return {name: str(number) for number, name in enumerate(names, 1)} if crowded else {}
+
+
+def _label_offsets(points: dict[str, XY], texts: dict[str, str], right: float) -> dict[str, _Beside]:
+    """Put each name beside its dot, where it covers no dot and no earlier name. One with no room is left out."""
+    taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in points.values()]
+    offsets: dict[str, _Beside] = {}
+    for name, (x, y) in points.items():
+        wide = 72 * LETTER * len(texts[name])
+        beside = [(dx, dy, side) for dy in (4, -11) for dx, side in ((7, "left"), (-7 - wide, "right"))]
+        for dx, dy, side in (*beside, (-wide / 2, 8, "center"), (-wide / 2, -16, "center")):
+            x0 = x + dx
+            y0 = y + dy - 2
+            x1 = x + dx + wide
+            y1 = y + dy + 9
+            if 0 <= x0 <= right - wide and not any(x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken):
+                taken.append((x0, y0, x1, y1))
+                offsets[name] = _Beside((dx + wide * {"left": 0, "center": 0.5, "right": 1}[side], dy), side)
+                break
+    return offsets
+
+
+@styled()
+def reliability_plot(results: Results, judge: str) -> Markup:
+    bins = CalibrationError.of(results.of(judge, "calibration_error")).bins
+    said = [one.said / one.weight for one in bins]
+    failed = [one.failed / one.weight for one in bins]
+    most = max(one.n for one in bins)
+    axes = new_axes(3.6)
+    axes.plot([0, 1], [0, 1], color=MUTED, linestyle="--", linewidth=1)
+    axes.scatter(said, failed, s=[20 + 260 * one.n / most for one in bins], color=ACCENT, clip_on=False)
+    axes.set(
+        xlim=(-0.04, 1.04), ylim=(-0.06, 1.06), xlabel="Its probability of FAIL", ylabel="Share that the person failed"
+    )
+    return to_svg(axes, f"reliability-{judge}", f"{judge}'s probabilities against the person's labels")

@@ -1,0 +1,157 @@
+"""The tables of scores, with a row for each judge."""
+
+from stamp_dagster.core.figures import Figure
+from stamp_dagster.core.results import Entrant, Results
+from stamp_dagster.core.words import ALWAYS_PASS
+from stamp_dagster.report import numbers
+from stamp_dagster.report.numbers import NOT_MEASURED
+from stamp_dagster.report.tables import Cell, Column, Row, Table, figure_table, filled, with_warnings
+from stamp_dagster.studies.intake.bars import AT_LEAST, score_behind
+
+LOW_AGREEMENT = "low agreement"
+
+
+def page_of(judge: str) -> str:
+    """The name of a judge's own section."""
+    return f"judge-{judge}"
+
+
+def warning_tag(results: Results, judge: str) -> str:
+    return LOW_AGREEMENT if results.of(judge, "outcome").get("warning") else ""
+
+
+def _by_judge(results: Results, name: str, title: str, columns: list[Column], note: str = "") -> Table:
+    """A row for each judge, always-PASS first."""
+    rows = [
+        Row(
+            [Cell(judge_label(judge), link=f"#{page_of(judge.name)}" if judge in results.real_judges else None)],
+            f"intake/{judge.name}",
+            {"changed": f"steadiness/{judge.name}/changed"},
+        )
+        for judge in results.judges
+    ]
+    return figure_table(results.figures, name, title, ["Judge", *columns], rows, note)
+
+
+def judge_label(judge: Entrant) -> str:
+    if judge.role != "seated":
+        return judge.name
+    return f"{judge.name}, tier one" if judge.tier_one else f"{judge.name}, seated"
+
+
+def headline(results: Results) -> Table:
+    columns = [
+        Column("Caught", "caught", numbers.out_of),
+        Column("False FAILs", "false_fails", numbers.out_of),
+        Column("Balanced accuracy", "balanced_accuracy", numbers.score),
+        Column("95% interval", "balanced_accuracy", numbers.interval),
+        Column("Small-sample interval", "balanced_accuracy_small_sample", numbers.interval),
+        Column("AC1", "ac1", numbers.score),
+        Column("Kappa", "kappa", numbers.score),
+        Column("Outcome", "outcome", lambda outcome: str(outcome.value)),
+    ]
+    warnings = [warning_tag(results, judge.name) for judge in results.judges]
+    return with_warnings(_by_judge(results, "scores", "Against the person", columns), warnings)
+
+
+def bars_of(results: Results) -> list[str]:
+    """The names in the plan's ``at_least``."""
+    return list(results.of(ALWAYS_PASS, "outcome").get("bars") or ())
+
+
+def bars(results: Results) -> Table | None:
+    columns = [Column(name, AT_LEAST + name, _test) for name in bars_of(results)]
+    note = "Each is a further test in step four. A name that ends in .low is the lower end of that score's interval."
+    return _by_judge(results, "bars", "The plan's own bars", columns, note) if columns else None
+
+
+def _what_it_decides(results: Results, *scores: str) -> str:
+    barred = set(scores) & set(map(score_behind, bars_of(results)))
+    return "only through the plan's own bars" if barred else "nothing"
+
+
+def tests(results: Results) -> Table:
+    columns = [
+        Column("Caught half", "caught_half", _test),
+        Column("Beats always-PASS", "beats_always_pass", _test),
+        Column("Agreement", "agreement", _test),
+        Column("AC1 with the panel", "panel_ac1", numbers.score),
+    ]
+    if any(name.startswith("steadiness/") for name in results.figures):
+        columns.append(Column("Changed", "changed", numbers.out_of))
+    note = ""
+    if among := results.figures.get("panel/ac1"):
+        note = f"The seated judges' AC1 among themselves: {numbers.with_interval(among)}."
+    return _by_judge(results, "tests", "Step four's three tests, and other checks", columns, note)
+
+
+def _test(test: Figure) -> str:
+    if test.value is None:
+        return NOT_MEASURED
+    value, bar = numbers.told_apart(test["measured"], test["bar"])
+    return f"{'meets' if test.value else 'misses'} ({value}; bar {bar})"
+
+
+def unweighted(results: Results) -> Table | None:
+    if not results.figures["labels/labelled"]["weighted"]:
+        return None
+    names = {"Balanced accuracy": "balanced_accuracy", "AC1": "ac1", "Kappa": "kappa"}
+    columns = [Column(header, f"{name}_unweighted") for header, name in names.items()]
+    decide = _what_it_decides(results, *(column.figure for column in columns))
+    note = f"These ignore how the labelled draws were chosen, and decide {decide}."
+    return _by_judge(results, "unweighted", "Without weights", columns, note)
+
+
+def piles(results: Results) -> Table:
+    columns = [
+        Column("FAILs caught", "caught_share"),
+        Column("PASSes left alone", "left_alone_share"),
+        Column("Plain agreement", "plain_agreement"),
+        Column("AC1", "ac1"),
+        Column("Kappa", "kappa"),
+        Column("Lower end under other seeds", "balanced_accuracy", _other_lows),
+    ]
+    return _by_judge(results, "piles", "Both piles, and agreement", columns, "95% intervals are in brackets.")
+
+
+def _other_lows(accuracy: Figure) -> str:
+    return ", ".join(map(numbers.decimal, accuracy.get("other_lows", [])))
+
+
+def losses(results: Results) -> Table:
+    columns = [
+        Column("Unusable", "unusable", numbers.out_of),
+        Column("Worst case", "balanced_accuracy_worst_case", numbers.score),
+        Column("Best case", "balanced_accuracy_best_case", numbers.score),
+        Column("Cut", "cut", numbers.out_of),
+        Column("Caught, on cut draws", "caught_on_cut", numbers.out_of),
+        Column("False FAILs, on cut draws", "false_fails_on_cut", numbers.out_of),
+    ]
+    if not any(name.endswith("/caught_on_cut") for name in results.figures):
+        columns = columns[:-2]
+    note = (
+        "The two cases are balanced accuracy if every unusable verdict had been wrong, and if every one had been right."
+    )
+    return _by_judge(results, "losses", "Unusable verdicts and cut draws", columns, note)
+
+
+def panel(results: Results) -> Table | None:
+    if not any(judge.role == "seated" for judge in results.judges):
+        return None
+    columns = [
+        Column("Reference", "panel_ac1", lambda figure: numbers.listed(figure.get("reference", [])) or "none"),
+        Column("Draws", "panel_ac1", lambda figure: "" if figure.n is None else f"{figure.n:,}"),
+        Column("Splits", "panel_ac1", lambda figure: str(figure.get("splits", ""))),
+        Column("AC1", "panel_ac1"),
+        Column("Always-PASS on those draws", "panel_ac1", lambda figure: numbers.decimal(figure.get("always_pass"))),
+    ]
+    note = f"This decides {_what_it_decides(results, 'panel_ac1')}: judges can agree with each other and all be wrong."
+    return _by_judge(results, "panel", "Against the panel", columns, note)
+
+
+def main_tables(results: Results) -> list[Table]:
+    return filled(make(results) for make in (headline, unweighted, tests, bars))
+
+
+def detail_tables(results: Results) -> list[Table]:
+    return filled(make(results) for make in (piles, losses, panel))

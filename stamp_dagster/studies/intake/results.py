@@ -1,0 +1,51 @@
+"""Gathers a volume's figures into the document that is published."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from stamp_dagster.core.figures import Figures
+from stamp_dagster.core.results import Entrant, Results
+from stamp_dagster.core.seats import SeatEntry
+from stamp_dagster.core.study import Study
+from stamp_dagster.core.words import ALWAYS_PASS
+from stamp_dagster.record.seat_rules import decision_on, holders
+
+_FACTS = {"kind", "filed", "maker", "weights_published", "licence", "context_tokens", "own_hardware"}
+
+
+def gather_results(study: Study, figures: Figures, seats: Sequence[SeatEntry] = ()) -> Results:
+    owed = figures.get("run/owed")
+    return Results(
+        volume=study.volume,
+        complete=not (owed and owed.value),
+        title=study.plan.title or study.volume,
+        credit=study.plan.credit,
+        reference=study.reference,
+        judges=(
+            Entrant(name=ALWAYS_PASS, role="baseline"),
+            *(_entrant(study, figures, j, seats) for j in study.roster),
+        ),
+        seals=study.seals,
+        warnings=study.warnings,
+        sources=study.sources,
+        figures=figures,
+    )
+
+
+def _entrant(study: Study, figures: Figures, name: str, seats: Sequence[SeatEntry]) -> Entrant:
+    facts: dict[str, Any] = {}
+    if file := study.judges.get(name):
+        if fit := figures.get(f"fit/{name}/exact"):
+            file = file.by_checkpoint()[fit["way"]]
+        facts = file.model_dump(mode="json", include={*_FACTS, "published", "price", "data_terms"}, exclude_none=True)
+    seat = holders(seats).get(name)
+    return Entrant(
+        name=name,
+        role="seated" if name in study.seated else "candidate",
+        tier_one=study.plan.judges is not None and name == study.plan.judges.tier_one,
+        model=file.model if file else "",
+        file=facts,
+        seat=seat.first if seat else None,
+        review_due=seat.review_due if seat else None,
+        decision=decision_on(seats, name, study.volume),
+    )

@@ -1,0 +1,210 @@
+"""Step four's three tests and the plan's own bars, and the outcome of a trial."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from stamp_dagster.core.figures import Estimate, Figure, Figures
+from stamp_dagster.core.subject import Needs
+from stamp_dagster.core.words import HALTED
+from stamp_dagster.scales.pass_fail import AC1, PASS_FAIL
+from stamp_dagster.studies.intake.bars import AT_LEAST, LOW, score_behind
+from stamp_dagster.studies.intake.plan import Intake
+from stamp_dagster.studies.intake.scores import Absent, Affected, AffectedInPile, PileCount, Unusable
+
+OUTCOME = "How the trial ended: the first step that failed or lacked evidence, or else a pass."
+_TESTS = ("caught_half", "beats_always_pass", "agreement")
+
+# Values are compared unrounded. This only stops floating-point error from deciding an exact tie.
+_TIE = 1e-12
+
+
+class BarTest(Figure):
+    """Whether a score reaches a bar."""
+
+    value: bool | None
+    single_item: bool | None = None
+    measured: float | None = None
+    bar: float | None = None
+    interval: str | None = None
+    """The kind of interval whose lower end is tested."""
+    seed_sensitive: bool | None = None
+    weakest: str | None = None
+    """The seated judge whose score is the bar."""
+    applies: bool | None = None
+    """False for a test that the trial goes without. Any other that is not measured leaves it undecided."""
+
+
+class Outcome(Figure):
+    value: str
+    step: int
+    """The one that settled it."""
+    unfinished: bool | None = None
+    missed: list[str] | None = None
+    bars: list[str] | None = None
+    """The names in the plan's ``at_least``."""
+    not_tested: list[str] | None = None
+    warning: str | None = None
+
+
+def above(value: float, bar: float) -> bool:
+    return value > bar + _TIE
+
+
+def take_tests(scores: Figures, intake: Intake) -> Figures:
+    """The two that need no other judge."""
+    return {
+        "caught_half": _caught_half(scores["caught_share"]),
+        "beats_always_pass": _beats_always_pass(scores, intake),
+    }
+
+
+def take_bars(scores: Figures, intake: Intake, *, baseline: bool) -> Figures:
+    """Always-PASS is on no trial, so a score that it can't have leaves its outcome alone."""
+    bars: Figures = {}
+    for name, least in intake.at_least.items():
+        of = _deciding_score(intake) if name == PASS_FAIL.deciding.name + LOW else score_behind(name)
+        score = scores.get(of, Absent())
+        test = _bar(score, name, of, least)
+        if baseline and test.value is None:
+            test = test.but(applies=False)
+        if baseline and of == "panel_ac1":
+            # Published volumes count this bar as known from the files, though its score needs the panel's verdicts.
+            test = test.traced(score.subject.but(needs=Needs()))
+        bars[AT_LEAST + name] = test.like(score)
+    return bars
+
+
+def tests_with(bars: Iterable[str]) -> list[str]:
+    """The names of step four's tests, where the plan has these bars."""
+    return [*_TESTS, *(AT_LEAST + bar for bar in bars)]
+
+
+def _tests(figures: Figures, intake: Intake) -> dict[str, BarTest]:
+    return {name: BarTest.of(figures[name]) for name in tests_with(intake.at_least)}
+
+
+def _test(measured: float, bar: float, meaning: str, *, strict: bool = False) -> BarTest:
+    met = above(measured, bar) if strict else not above(bar, measured)
+    shown = bar if abs(measured - bar) <= _TIE else measured
+    formula = f"{shown!r} {'>' if strict else '>='} {bar!r}"
+    return BarTest(value=met, measured=measured, bar=bar, meaning=meaning, formula=formula)
+
+
+def _caught_half(share: Figure) -> BarTest:
+    if share.value is None:
+        return BarTest(value=None, note=share.note)
+    return _test(share.number, 0.5, "Whether it caught at least half of the person's FAILs.")
+
+
+def _test_lower_end(score: Figure, bar: float, meaning: str, *, strict: bool = False) -> BarTest:
+    assert score.low is not None
+    test = _test(score.low, bar, meaning, strict=strict)
+    other_lows = Estimate.of(score).other_lows or ()
+    wavers = any(_test(low, bar, meaning, strict=strict).value != test.value for low in other_lows)
+    return test.but(seed_sensitive=wavers, note="The decision differs between seeds." if wavers else None)
+
+
+def _deciding_score(intake: Intake) -> str:
+    return PASS_FAIL.deciding.name + ("" if intake.interval == "bootstrap" else "_small_sample")
+
+
+def _beats_always_pass(scores: Figures, intake: Intake) -> BarTest:
+    score = Estimate.of(scores[_deciding_score(intake)])
+    if score.low is None:
+        return BarTest(value=None, note=score.note, single_item=score.single_item)
+    bar = PASS_FAIL.do_nothing.score
+    meaning = f"Whether the lower end of its balanced-accuracy interval is above always-PASS's {bar:.3f}."
+    return _test_lower_end(score, bar, meaning, strict=True).but(interval=intake.interval)
+
+
+def _bar(score: Figure, name: str, of: str, least: float) -> BarTest:
+    on_interval = name.endswith(LOW)
+    if (score.low if on_interval else score.value) is None:
+        why = f"This judge has no {of} here." if isinstance(score, Absent) else score.note
+        return BarTest(value=None, note=f"The bar on {name} can't be measured. {why}", bar=least)
+    if on_interval:
+        return _test_lower_end(score, least, f"Whether the lower end of its {of} interval reaches the plan's own bar.")
+    return _test(score.number, least, f"Whether its {of} reaches the plan's own bar.")
+
+
+def take_agreement(ac1: Figure, intake: Intake, rivals: Mapping[str, float | None], *, has_panel: bool) -> BarTest:
+    """``rivals`` holds each seated judge's AC1 with the person, on this judge's draws. A seated judge has none."""
+    if not has_panel and intake.agreement_floor is None:
+        return BarTest(value=None, note="There is no panel, and the plan sets no floor.", applies=False)
+    if ac1.value is None:
+        return BarTest(value=None, note=ac1.note)
+    if not rivals:
+        test = _test(ac1.number, intake.seated_floor, "Whether its AC1 with the person reaches the floor.")
+        return test.but(note=intake.agreement_floor_reason or None)
+    measured = [(value, name) for name, value in rivals.items() if value is not None]
+    if not measured:
+        return BarTest(value=None, note="No seated judge has a usable verdict on this judge's draws.")
+    bar, weakest = min(measured)
+    meaning = "Whether its AC1 with the person reaches the weakest seated judge's, on its own draws."
+    return _test(ac1.number, bar, meaning).but(weakest=weakest)
+
+
+def excess(figure: Figure, limit: float) -> str | None:
+    """Say where a count of cut or unusable draws is above the limit's share, if it is anywhere."""
+    count = Affected.of(figure)
+    piles = {"of the person's FAILs": count.fails, "of the person's PASSes": count.passes}
+    if not any(pile.size for pile in piles.values()):
+        piles = {"draws": AffectedInPile(count.value, count.n)}
+    over = [f"{n} of {size} {pile}" for pile, (n, size) in piles.items() if size and above(n / size, limit)]
+    return f"{' and '.join(over)}, above the limit of {limit * 100:g}%" if over else None
+
+
+def decide(figures: Figures, intake: Intake, gaps: Sequence[str]) -> Outcome:
+    """The outcome, with the step that settled it. Missing evidence outranks a missed test."""
+
+    def outcome(word: str, step: int, note: str | None, formula: str = "") -> Outcome:
+        bars = list(intake.at_least) or None
+        return Outcome(value=word, step=step, note=note, meaning=OUTCOME, formula=formula or repr(word), bars=bars)
+
+    if gaps:
+        return outcome("failed", 1, f"Its file does not give {', '.join(gaps)}.")
+    if cut := excess(figures["cut"], intake.max_cut_share):
+        return outcome("failed", 2, f"The work does not fit: cuts fall on {cut}.")
+    if gap := _missing_evidence(figures, intake):
+        return outcome("undecided", 4, gap)
+    tests = _tests(figures, intake)
+    taken = " and ".join(f"({test.formula})" for test in tests.values() if test.value is not None)
+    formula = f"'passed' if {taken} else 'failed'"
+    if missed := [name for name, test in tests.items() if test.value is False]:
+        return outcome("failed", 4, f"It misses {' and '.join(missed)}.", formula).but(missed=missed)
+    return qualify_pass(outcome("passed", 4, None, formula), figures, intake)
+
+
+def qualify_pass(passed: Figure, figures: Figures, intake: Intake) -> Outcome:
+    """Add what the pass does not show: ``not_tested`` with a ``note``, and a ``warning`` about low agreement."""
+    outcome = Outcome.of(passed)
+    if not_run := {name: test.note for name, test in _tests(figures, intake).items() if test.value is None}:
+        said = (f"The {name} test was not run. {why}" for name, why in not_run.items())
+        outcome = outcome.but(not_tested=list(not_run), note=" ".join(said))
+    ac1 = figures[AC1.name].number
+    floor = intake.seated_floor
+    if not above(floor, ac1):
+        return outcome
+    shown = f"{ac1:z.3f}" if floor - ac1 > 0.001 else repr(ac1)  # Never rounded up to the floor.
+    weighted = " once weighted" if "ac1_unweighted" in figures else ""
+    false_fails = figures["false_fails"]
+    return outcome.but(
+        warning=f"Its AC1 of {shown} would miss the floor of {floor:g} that a seated judge must reach. It fails "
+        f"{false_fails.value:,} of the {false_fails.n:,} answers that the person passed "
+        f"({1 - figures['left_alone_share'].number:.0%}{weighted})."
+    )
+
+
+def _missing_evidence(figures: Figures, intake: Intake) -> str | None:
+    unusable = Unusable.of(figures["unusable"])
+    if HALTED in unusable.by_cause:
+        return "The run stopped before it had graded every labelled draw."
+    if lost := excess(unusable, intake.max_unusable_share):
+        return f"It has no usable verdict on {lost}."
+    if not unusable.fails.size + unusable.passes.size:
+        return "None of its draws has a label."
+    for pile, name in (("FAILs", "caught"), ("PASSes", "false_fails")):
+        if (items := PileCount.of(figures[name]).items) < intake.min_items:
+            where = f"{items} {'item' if items == 1 else 'items'}"
+            return f"The person's {pile} fall on {where}, and a decision needs {intake.min_items}."
+    untaken = (test for test in _tests(figures, intake).values() if test.value is None)
+    return next((test.note for test in untaken if test.applies is not False), None)

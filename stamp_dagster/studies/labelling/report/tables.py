@@ -1,0 +1,157 @@
+"""The tables of labellers and of pass rates, and the list of disputed draws."""
+
+from collections.abc import Sequence
+
+from stamp_dagster.core.figures import Figure
+from stamp_dagster.core.results import Entrant, Results
+from stamp_dagster.core.words import FAIL, PASS
+from stamp_dagster.report.numbers import out_of
+from stamp_dagster.report.study_report import PublicTables
+from stamp_dagster.report.tables import Cell, Column, Row, Table, figure_table, filled
+from stamp_dagster.report.text import shortened
+from stamp_dagster.studies.intake.report.tables import judge_label
+from stamp_dagster.studies.labelling.labellers import MOST_PAIRED
+
+MOST_LISTED = 200
+_ANSWER_CHARS = 160
+_SCORES = [
+    Column("Caught", "caught", out_of),
+    Column("False FAILs", "false_fails", out_of),
+    Column("Balanced accuracy", "balanced_accuracy"),
+    Column("AC1", "ac1"),
+    Column("Kappa", "kappa"),
+]
+
+
+def starting_with(results: Results, prefix: str) -> list[Figure]:
+    return [one for name, one in results.figures.items() if name.startswith(prefix)]
+
+
+def _people(results: Results) -> list[str]:
+    return [one["labeller"] for one in starting_with(results, "labellers/") if one.get("labeller")]
+
+
+def others(results: Results) -> list[str]:
+    """Every labeller but the reference."""
+    return [name for name in _people(results) if name != results.reference]
+
+
+def tables(results: Results) -> list[Table]:
+    return filled(make(results) for make in (_who, _agreement, _pairs, _judges_against_each, _strictness, _rates))
+
+
+def _who(results: Results) -> Table:
+    rows = []
+    for name in _people(results):
+        figure_id = f"labellers/{name}/labelled"
+        one = results.figures[figure_id]
+        counts = [Cell(f"{count:,}", figure_id) for count in (one["value"], one["fails"], one["unsure"])]
+        declared = [one.get(key) or "not given" for key in ("name", "relation", "pay")]
+        rows.append([f"{name}, reference" if name == results.reference else name, *counts, *declared])
+    headers = ["Labeller", "Labels", "FAILs", "UNSURE", "Name", "Relation to the bank", "Pay"]
+    return Table.of("labellers", "Who labelled", headers, rows)
+
+
+def _agreement(results: Results) -> Table:
+    rows = []
+    for name in others(results):
+        rows.append(Row([name], f"labellers/{name}"))
+        unweighted = {score.figure: f"labellers/{name}/{score.figure}_unweighted" for score in _SCORES}
+        if unweighted["balanced_accuracy"] in results.figures:
+            rows.append(Row([f"{name}, unweighted"], ids=unweighted))
+    title = f"Each labeller against {results.reference}"
+    return figure_table(results.figures, "labeller-scores", title, ["Labeller", *_SCORES], rows)
+
+
+def _pairs(results: Results) -> Table:
+    pairs = dict.fromkeys(tuple(one["pair"]) for one in starting_with(results, "labellers/") if one.get("pair"))
+    rows = [Row([f"{second} and {first}"], f"labellers/{second}/against/{first}") for second, first in pairs]
+    columns = [
+        Column("Disputed", "disputed", out_of),
+        Column("Share disputed", "disagreement"),
+        Column("AC1", "ac1"),
+        Column("Kappa", "kappa"),
+        Column("First stricter by", "stricter_by"),
+    ]
+    note = (
+        f"If {results.reference}'s labels were settled from two people's, this is how far those two agree, which "
+        f"their agreement with {results.reference} would overstate."
+    )
+    if len(others(results)) > MOST_PAIRED:
+        note += f" Only the {MOST_PAIRED} with the most labels are paired."
+    title = "The other labellers against each other"
+    return figure_table(results.figures, "labeller-pairs", title, ["Labellers", *columns], rows, note)
+
+
+def _by_labeller(results: Results, judges: Sequence[Entrant]) -> list[Row]:
+    return [
+        Row([judge_label(judge), name], f"labellers/{name}/judges/{judge.name}")
+        for name in others(results)
+        for judge in judges
+    ]
+
+
+def _judges_against_each(results: Results) -> Table:
+    rows = _by_labeller(results, results.judges)
+    title = "Each judge against the others"
+    note = f"Only the scores against {results.reference} decide."
+    return figure_table(results.figures, "judges-by-labeller", title, ["Judge", "Labeller", *_SCORES], rows, note)
+
+
+def _strictness(results: Results) -> Table:
+    rows = _by_labeller(results, results.real_judges)
+    columns = [
+        Column(f"Over {results.reference}", "stricter_than_reference"),
+        Column("Over the labeller", "stricter_than_labeller"),
+        Column("False FAILs backed", "false_fails_backed"),
+    ]
+    note = (
+        '"Over" is the judge\'s FAIL share less the person\'s, on the draws that both people labelled. "Backed" is the '
+        f"share of its false FAILs, by {results.reference}'s labels, that the labeller failed too: there it is the "
+        "people who disagree."
+    )
+    title = "Are the judges stricter, or do the people disagree?"
+    return figure_table(results.figures, "strictness", title, ["Judge", "Labeller", *columns], rows, note)
+
+
+def _gain(rate: Figure) -> str:
+    if rate.value is None:
+        return str(rate.note)
+    return "nothing" if rate["adds_nothing"] else f"an interval {rate['narrower_by']:.0%} narrower"
+
+
+def _rates(results: Results) -> Table:
+    rows = []
+    for raw in starting_with(results, "pass_rate/raw/"):
+        ids = {way: f"pass_rate/{way}/{raw['judge']}/{raw['model']}" for way in ("raw", "corrected")}
+        rows.append(Row([raw["model"], raw["judge"]], ids=ids | {"labels": f"pass_rate/labels/{raw['model']}"}))
+    columns = [
+        Column("Graded", "raw", lambda raw: f"{raw.n:,} of {raw['draws']:,}"),
+        Column("Raw", "raw"),
+        Column("Labels alone", "labels"),
+        Column("Corrected", "corrected"),
+        Column("The judge adds", "corrected", _gain),
+    ]
+    note = "The corrected rate estimates what the reference labeller would give over all of a model's draws."
+    if rows and not results.figures["labels/labelled"]["weighted"]:
+        note += " The labels carry no chance of selection, so they are taken as a fair sample."
+    title = "Each model's pass rate"
+    return figure_table(results.figures, "pass-rates", title, ["Model", "Judge", *columns], rows, note)
+
+
+def listing(results: Results, tables: PublicTables) -> Table | None:
+    """The draws that another labeller passed and the reference failed, or the other way about."""
+    if not others(results):
+        return None
+    people = [str(results.reference), *others(results)]
+    said = tables["labels"].pivot(index="draw_id", columns="labeller", values="verdict").reindex(columns=people)
+    differs = said[people[0]].isin([PASS, FAIL]) & said.eq(PASS).any(axis="columns") & said.eq(FAIL).any(axis="columns")
+    if not differs.any():
+        return None
+    draws = tables["draws"].set_index("draw_id")
+    rows = []
+    for draw, *verdicts in said[differs].sort_index().head(MOST_LISTED).fillna("").itertuples():
+        answer = "held out" if draws.at[draw, "held_out"] else str(draws.at[draw, "answer"])
+        rows.append([draw, *verdicts, shortened(answer, _ANSWER_CHARS)])
+    note = f"The first {MOST_LISTED} of {differs.sum():,}." if differs.sum() > MOST_LISTED else ""
+    return Table.of("disputed", "Disputed draws", ["Draw", *people, "Answer"], rows, note)

@@ -1,0 +1,189 @@
+"""The blind sheet for someone working elsewhere: writing it, and reading it as it comes back."""
+
+import csv
+import re
+import secrets
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import xlsxwriter  # type: ignore[import-untyped]
+
+from stamp_dagster.core.disk import Source, saving
+from stamp_dagster.core.errors import InputError, Problems, quote
+from stamp_dagster.core.scale import Scale
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.volume import Volume
+from stamp_dagster.core.words import UNSURE
+from stamp_dagster.formats import cells
+from stamp_dagster.formats.columns import name_columns
+from stamp_dagster.formats.table_files import read_sheet
+from stamp_dagster.record.rounds import BlindSheet, SheetRow, label_record, successor_of
+from stamp_dagster.scales import scale_named
+from stamp_dagster.studies.labelling.plan import LabellingStudy
+from stamp_dagster.studies.labelling.session import Card, Session
+
+_CELL_CHARS = 16_000  # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
+_OWN_COLUMN = re.compile(r"row_id|verdict|note|(criterion|context|conversation|answer)(, part \d+)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class SheetExport:
+    batch: str
+    rows: int
+    kept_back: int
+
+
+@dataclass(frozen=True)
+class SheetImport:
+    session: Session
+    recorded: int
+    unchanged: int
+    blank: int
+    stale: int
+    notes: int
+    """New notes that came with no new label."""
+    unread_columns: list[str]
+    """Those that the labeller added and wrote in."""
+
+
+def export_sheet(session: Session, path: Path, *, held_out: bool) -> SheetExport:
+    """Write what is left of the labeller's first unfinished round."""
+    if path.suffix.lower() not in (".xlsx", ".csv"):
+        raise InputError(f"{path}: a sheet is .xlsx or .csv. Give the file one of those endings.")
+    if path.exists():
+        raise InputError(f"{path}: it exists, and may hold labels. Choose another name.")
+    who = quote(session.labeller)
+    withheld = set() if held_out else session.held_out
+    batches = session.batches()
+    batch = next((one for one in batches if set(one.left) - withheld), None)
+    if batch is None and any(one.left for one in batches):
+        raise InputError(f"Only held-out draws are left for {who}. Add --held-out to let them leave.")
+    if batch is None:
+        raise InputError(f"{who} has nothing left to label. Draw another round.")
+    # The prefix stops a spreadsheet from reading an id as a number.
+    ids = {f"row-{secrets.token_hex(6)}": draw for draw in batch.left if draw not in withheld}
+    write = _write_csv if path.suffix.lower() == ".csv" else partial(_write_workbook, session.scale)
+    with saving(path) as draft:
+        write(draft, _grid({opaque: session.card(draw) for opaque, draw in ids.items()}))
+        session.begin()
+        rows = {opaque: SheetRow(draw, session.texts[draw]) for opaque, draw in ids.items()}
+        session.record.sheets.add(BlindSheet(labeller=session.labeller, rows=rows, withheld=tuple(sorted(withheld))))
+    return SheetExport(batch.title, len(ids), len(batch.left) - len(ids))
+
+
+def _grid(cards: dict[str, Card]) -> list[list[str]]:
+    """The header and rows. Text too long for a cell goes on in the next column, so none is cut."""
+    texts = {
+        "criterion": [card.criterion for card in cards.values()],
+        "context": [card.context for card in cards.values()],
+        "conversation": [_conversation(card) for card in cards.values()],
+        "answer": [card.answer for card in cards.values()],
+    }
+    columns = [["row_id", *cards]]
+    for name, column in texts.items():
+        for part, start in enumerate(range(0, max(*map(len, column), name == "answer"), _CELL_CHARS), 1):
+            columns.append([name if part == 1 else f"{name}, part {part}", *(t[start:][:_CELL_CHARS] for t in column)])
+    columns += [[name, *[""] * len(cards)] for name in ("verdict", "note")]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _conversation(card: Card) -> str:
+    if [role for role, _ in card.turns] == ["question"]:
+        return card.turns[0].text
+    return "\n\n".join(f"[{role}]\n{content}" for role, content in card.turns)
+
+
+def _write_csv(path: Path, grid: list[list[str]]) -> None:
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        # CSV has no types: only a leading apostrophe keeps a spreadsheet from running a cell as a formula.
+        rows = ([f"'{cell}" if cell.lstrip()[:1] in tuple("=+-@") else cell for cell in row] for row in grid)
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+
+
+def _write_workbook(scale: Scale, path: Path, grid: list[list[str]]) -> None:
+    with path.open("wb") as file, xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet("labels")
+        text = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
+        header = book.add_format({"bold": True, "bottom": 2})
+        verdict = len(grid[0]) - 2
+        for number, row in enumerate(grid):
+            for column, cell in enumerate(row):
+                # XlsxWriter would copy text between these tags into the file as its own markup.
+                plain = f"{cell} " if cell.startswith("<r>") and cell.endswith("</r>") else cell
+                sheet.write_string(number, column, plain, text if number else header)
+        for column, name in enumerate(grid[0]):
+            sheet.set_column(column, column, {"row_id": 18, "verdict": 11, "note": 30}.get(name, 55))
+        sheet.data_validation(1, verdict, len(grid) - 1, verdict, {"validate": "list", "source": list(scale.labels)})
+        sheet.freeze_panes(1, 1)
+
+
+def import_sheet(
+    workspace: Workspace, volume: Volume[LabellingStudy], source: Source, *, correct: bool, tab: str | None
+) -> SheetImport:
+    """Record the sheet's labels: all of them or, if anything is wrong with it, none."""
+    problems = Problems()
+    record = label_record(workspace, volume.study.volume)
+    sheet = read_sheet(source, ["row_id", "verdict", "note"], sheet=tab)
+    sheet = name_columns(sheet, ["row_id", "verdict"], ["note"], problems)
+    sent = {opaque: one for one in record.sheets.read() for opaque in one.rows}
+
+    def known(text: str) -> str:
+        if text.casefold() not in sent:
+            raise ValueError(f"this id is on no sheet of {volume.study.volume}. Restore it, or check the volume.")
+        return text.casefold()
+
+    table = sheet.cells.assign(
+        row_id=cells.convert(sheet, "row_id", known, problems),
+        verdict=cells.convert(sheet, "verdict", partial(_read_label, scale_named()), problems),
+    )
+    cells.refuse_repeats(sheet, table, ["row_id"], "Keep one row.", problems)
+    problems.raise_if_any()
+    work = record.work()
+    names = sorted({successor_of(sent[opaque].labeller, work) for opaque in table["row_id"]})
+    if len(names) != 1:
+        what = f"its rows were sent to {' and '.join(map(quote, names))}" if names else "it has no rows"
+        raise InputError(f"{source.name}: {what}. Import each labeller's own sheet.")
+
+    session = Session(workspace, volume, names[0])
+    filled = table[table["verdict"].notna()]
+    with record.events.locked():
+        standing = session.labels()
+        new = []
+        changed = []
+        stale = 0
+        for row, opaque, verdict, note in filled[["row_id", "verdict", "note"]].itertuples():
+            draw, text = sent[opaque].rows[opaque]
+            old = standing.get(draw)
+            if session.texts.get(draw) != text:
+                stale += 1
+            elif old is None or old.verdict != verdict:
+                standing[draw] = session.label_event(draw, verdict, note.strip(), "sheet")
+                new.append(standing[draw])
+                changed += [row] if old else []
+        if changed and not correct:
+            what = f"{quote(names[0])} has given these draws another label. Add --correct if the sheet is right."
+            problems.add(source.name, what, changed)
+        problems.raise_if_any()
+        record.events.add(*new)
+        written = table[["row_id", "note"]].to_numpy()
+        notes = session.keep_notes((sent[opaque].rows[opaque].draw_id, note.strip()) for opaque, note in written)
+    added = [name for name in sheet.headers if not _OWN_COLUMN.fullmatch(name)]
+    return SheetImport(
+        session,
+        recorded=len(new),
+        unchanged=len(filled) - len(new) - stale,
+        blank=len(table) - len(filled),
+        stale=stale,
+        notes=notes,
+        unread_columns=[name for name in added if sheet.cells[name].str.strip().any()],
+    )
+
+
+def _read_label(scale: Scale, text: str) -> str | None:
+    """A labeller may type the page's keys too."""
+    keys = {key.shortcut: key.value for key in scale.label_keys}
+    words = {"": None, "?": UNSURE, "unsure": UNSURE, **scale.words, **keys}
+    if cells.fold(text) not in words:
+        raise ValueError(f"{quote(text)} is not {scale.label_wording}. Correct it or leave it blank.")
+    return words[cells.fold(text)]

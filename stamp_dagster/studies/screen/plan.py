@@ -1,0 +1,24 @@
+"""``[screen]`` in a plan."""
+
+from pydantic import Field
+
+from stamp_dagster.core.plan import Plan
+from stamp_dagster.core.section import ConfigSection, JudgeName
+from stamp_dagster.core.study import Study
+
+
+class Screen(ConfigSection):
+    judge: JudgeName | None = None
+    """A live judge that screens the answers too. It need not be on the roster."""
+
+
+class ScreenPlan(Plan):
+    screen: Screen = Field(default_factory=Screen)
+
+    @property
+    def other_judges(self) -> tuple[str, ...]:
+        return (*super().other_judges, *filter(None, [self.screen.judge]))
+
+
+class ScreenStudy(Study):
+    plan: ScreenPlan

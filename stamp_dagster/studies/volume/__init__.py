@@ -1,0 +1,1 @@
+"""What is in a volume? Its plan, draws, labels and recorded verdicts, read and checked."""

@@ -1,0 +1,108 @@
+"""Reads a volume's folder whole, and lists everything that is wrong with it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Generic
+
+from stamp_dagster.core.disk import Source, files_in
+from stamp_dagster.core.errors import MOST_ROWS_SHOWN, InputError, Problems, quote, suggest
+from stamp_dagster.core.plan import Plan
+from stamp_dagster.core.settings import MAX_SETTINGS_BYTES, Workspace
+from stamp_dagster.core.study import Study
+from stamp_dagster.core.volume import Volume, check_volume_name
+from stamp_dagster.formats.draws import read_draws
+from stamp_dagster.formats.folder import Folder
+from stamp_dagster.formats.toml import read_toml
+from stamp_dagster.formats.verdicts import read_gradings, read_labels
+from stamp_dagster.record.round_labels import add_round_labels, rounds_signature
+from stamp_dagster.record.seal_rules import contents_of
+from stamp_dagster.record.seals import SealRecord
+from stamp_dagster.record.versions import kept_reading
+from stamp_dagster.studies.intake.seat_cover import hold_to_seats
+from stamp_dagster.studies.volume.resolve_plan import Whole, resolve_study
+from stamp_dagster.studies.volume.roster import warn_of_pooled_criteria
+
+Signature = tuple[tuple[str, int, int, int], ...]
+
+
+def signature(workspace: Workspace, name: str) -> Signature:
+    """The size and times of a volume's files: a cheap sign that it may have changed."""
+    shared = [path for folder in ("", "judges", "prompts") for path in files_in(workspace.resources / folder)]
+    paths = [*files_in(workspace.assets / name), *shared, workspace.record / "seals" / f"{name}.jsonl"]
+    stats = ((workspace.relative(path), path.stat()) for path in paths if path.exists())
+    files = tuple((file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats)
+    return files + rounds_signature(workspace, name)
+
+
+@dataclass(frozen=True)
+class VolumeReader(Generic[Whole]):
+    model: type[Whole]
+    """Every study's subclass of ``Study``, joined."""
+    resolvers: tuple[Callable[[Volume[Whole], Folder], Whole], ...]
+    """Each resolves one study's section of the plan, and adds to the folder's problems."""
+
+    def read(self, workspace: Workspace, name: str, *, enforce: bool = True, to_label: bool = False) -> Volume[Whole]:
+        """Read and check a volume. Raises one ``InputError`` with every problem found.
+
+        ``enforce`` also holds it to its seal and to the register of seats. ``to_label`` leaves out those checks,
+        the rounds' labels and the choice of a reference, since labelling may be about to mend them.
+        """
+        if name not in (volumes := workspace.volumes()):
+            remedy = suggest(name, volumes) or f" Make the folder assets/{name}, or set STAMP_WORKSPACE."
+            raise InputError(f"There is no volume {quote(name)} in {workspace.assets}.{remedy}")
+        check_volume_name(name)
+        volume = _read(self, workspace, name, signature(workspace, name), to_label)
+        if to_label or not enforce:
+            return volume
+        _refuse_drift(volume)
+        return replace(volume, study=hold_to_seats(workspace, volume.study))
+
+
+@lru_cache(maxsize=1)  # The steps of one run each ask for the volume.
+def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: Signature, to_label: bool) -> Volume[Whole]:
+    problems = Problems()
+    folder = Folder(workspace, name, problems)
+    plan = draws = labels = gradings = None
+    with problems.gathering():
+        source = folder.read("volume", MAX_SETTINGS_BYTES) or Source(folder.where, b"")
+        plan = read_toml(source, reader.model.plan_model())
+    tables = (plan or Plan()).tables
+    reading = tables.reading or kept_reading(workspace, name)
+    with problems.gathering():
+        if not (table := folder.read("draws")):
+            raise InputError(f"{folder.where}: there is no draws table. Add draws.csv, with a draw_id column.")
+        draws = read_draws(table, tables.draws, problems, reading)
+    with problems.gathering():
+        labels = read_labels(folder.read("labels"), tables.labels, draws, problems)
+    with problems.gathering():
+        gradings = read_gradings(folder.read("gradings"), tables.gradings, draws, problems)
+    if plan is None or draws is None or labels is None or gradings is None:
+        raise InputError(*problems.found)
+
+    draws["criterion"] = draws["criterion"].where(draws["criterion"].str.strip() != "", plan.criterion)
+    if not (to_label or problems.found):
+        labels = add_round_labels(workspace, name, draws, labels, folder.hashes, problems)
+    warn_of_pooled_criteria(draws, labels, folder.where, problems)
+    deciding = labels.head(0) if to_label else labels
+    study = resolve_study(reader.model, folder, plan, draws, deciding, gradings, reading)
+    for resolve in reader.resolvers:
+        with problems.gathering():
+            study = resolve(Volume(study, draws, deciding, gradings), folder)
+    problems.raise_if_any()
+    record = SealRecord(workspace, name)
+    sources = folder.hashes | ({record.name: record.sha256} if record.seals else {})
+    study = study.model_copy(update={"seals": record.seals, "sources": sources, "warnings": tuple(problems.warnings)})
+    volume = Volume(study, draws.reset_index(drop=True), labels.reset_index(drop=True), gradings.reset_index(drop=True))
+    return replace(volume, drift=record.drift(contents_of(volume), plan.labels_to_come)) if record.seals else volume
+
+
+def _refuse_drift(volume: Volume[Study]) -> None:
+    name = volume.study.volume
+    if volume.drift and volume.drift.unplanned:
+        remedy = f'Undo that, or record it: stamp amend {name} --by NAME --why "..."'
+        changes = [f"- {change}" for change in volume.drift.unplanned[:MOST_ROWS_SHOWN]]
+        more = [f"... and {n:,} more."] if (n := len(volume.drift.unplanned) - len(changes)) else []
+        # A reopened settlement or a withdrawn name takes labels away with no edit to any table.
+        why = [f"Note: {one}" for one in volume.study.warnings if one.startswith(f"record/labels/{name}:")]
+        raise InputError("\n".join([f"{name} has changed since it was sealed:", *changes, *more, *why, remedy]))

@@ -1,0 +1,35 @@
+"""A volume's record in the report: whether it is complete, its seals and its sources."""
+
+from stamp_dagster.core.results import Results
+from stamp_dagster.core.seals import Seal
+from stamp_dagster.report.blocks import Block, Points, ReportSection
+from stamp_dagster.report.study_report import Material, Opening, StudyReport
+from stamp_dagster.report.tables import Table
+
+
+def about_seal(seal: Seal) -> str:
+    signed = f", signed with key {seal.signer}" if seal.signer else ""
+    text = f"{f'Amendment {seal.number}' if seal.number else 'Sealed'} by {seal.by} on {seal.at[:10]}{signed}."
+    if seal.number:
+        text += f" Changed: {'; '.join(seal.changes)}. Why: {seal.why.rstrip('.')}."
+    return f"{text} In hand by then: {seal.seen}."
+
+
+def _opening(results: Results) -> Opening:
+    owed = [] if results.complete else [f"Incomplete. {why}" for why in results.figures["run/owed"]["reasons"]]
+    sealed = [about_seal(seal) for seal in results.seals] or ["Exploratory: no plan was sealed in advance."]
+    return Opening(standing=[*owed, *sealed])
+
+
+def _record(material: Material) -> ReportSection:
+    results = material.results
+    seals = [f"{about_seal(seal)} Digest: {seal.digest}." for seal in results.seals]
+    blocks: list[Block] = [
+        Points.plain(seals) if seals else "No plan was sealed in advance, so there is no seal and no amendment.",
+        results.credit,
+        Table.of("sources", "Source files", ["File", "SHA-256"], results.sources.items()),
+    ]
+    return ReportSection("record", "Seals, amendments and sources", blocks, "Record")
+
+
+REPORT = StudyReport(sections={210: _record}, opening=_opening)

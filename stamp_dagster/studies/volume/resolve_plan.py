@@ -1,0 +1,62 @@
+"""Resolves a plan against a volume's tables and the workspace's resources."""
+
+from typing import TypeVar
+
+import pandas as pd
+
+from stamp_dagster.calls.kinds import is_decision_kind
+from stamp_dagster.calls.prompts import LATEST
+from stamp_dagster.core.judge_file import RECORDED
+from stamp_dagster.core.plan import Judges, Plan
+from stamp_dagster.formats.folder import Folder
+from stamp_dagster.record.versions import versions_to_use
+from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
+from stamp_dagster.studies.volume.judge_files import Resources
+from stamp_dagster.studies.volume.roster import check_draws, check_judges, check_reference, resolve_reference
+
+Whole = TypeVar("Whole", bound=IntakeStudy)
+
+
+def resolve_study(
+    model: type[Whole],
+    folder: Folder,
+    plan: Plan,
+    draws: pd.DataFrame,
+    labels: pd.DataFrame,
+    gradings: pd.DataFrame,
+    reading: int,
+) -> Whole:
+    """Who takes part, and with which prompts. What is wrong is added to the folder's problems."""
+    assert isinstance(plan, IntakePlan)
+    problems = folder.problems
+    where = folder.plan_file
+    resources = Resources(folder)
+    recorded = sorted({judge.casefold(): judge for judge in gradings["judge"].dropna().unique()}.values())
+    judges = plan.judges or Judges(candidates=tuple(recorded))
+    files = resources.judges([*judges.seated, *judges.candidates, *plan.other_judges])
+    deciders = {file.model for file in files.values() if file.decision_model or is_decision_kind(file)}
+    for judge in sorted(files.keys() & set(recorded)):
+        if files[judge].live:
+            problems.warn(where, f"{judge}'s verdicts are in the gradings table, so it is not called.")
+            files[judge] = files[judge].model_copy(update={"kind": RECORDED})
+    check_judges(plan, judges, recorded, resources.judges_on_file(), files, where, problems)
+    prompts = plan.prompts if any(file.live for file in files.values()) else ()
+    reference = resolve_reference(plan, sorted(labels["labeller"].dropna().unique()), where, problems)
+    templates = resources.templates(prompts, where)
+    latest = {f"prompt/{name}": LATEST[name] for name in prompts if name in LATEST and name not in templates}
+    study = model(
+        volume=folder.name,
+        plan=plan,
+        seated=judges.seated,
+        candidates=judges.candidates,
+        reference=reference,
+        sources=folder.hashes,
+        judges=files,
+        templates=templates,
+        reading=reading,
+        repeated=tuple(sorted(gradings.loc[gradings["repeat"].fillna(0) > 0, "judge"].dropna().unique())),
+        versions=versions_to_use(folder.workspace, folder.name, latest),
+    )
+    check_reference(study, where, problems)
+    check_draws(study, draws, deciders, folder.workspace.relative(folder.paths["draws"]), problems)
+    return study

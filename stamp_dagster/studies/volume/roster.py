@@ -1,0 +1,115 @@
+"""Settles who takes part in a volume: the judges, and the labeller who decides."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import pandas as pd
+
+from stamp_dagster.calls.kinds import kind_named
+from stamp_dagster.core.errors import Problems, quote, suggest
+from stamp_dagster.core.judge_file import JudgeFile
+from stamp_dagster.core.plan import Judges
+from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
+from stamp_dagster.studies.intake.step_one import gaps, is_decision_model
+
+_SHARED_BY_ITEMS = 10
+
+
+def check_judges(
+    plan: IntakePlan,
+    judges: Judges,
+    recorded: Collection[str],
+    on_file: Collection[str],
+    files: Mapping[str, JudgeFile],
+    where: str,
+    problems: Problems,
+) -> None:
+    roster = judges.seated + judges.candidates
+    for name in roster:
+        if name not in recorded and name not in on_file:
+            remedy = suggest(name, [*recorded, *on_file]) or f" Add its verdicts, or resources/judges/{name}.toml."
+            problems.add(where, f"judge {quote(name)} has no recorded verdict and no file.{remedy}")
+    if left_out := sorted(set(recorded) - set(roster)):
+        problems.warn(where, f"[judges] does not name {', '.join(left_out)}, whose verdicts are left out.")
+    for name in plan.intake.panel_reference or ():
+        if name in judges.candidates:
+            problems.warn(where, f"{name} is a candidate, so it is left out of the panel reference.")
+        elif name not in judges.seated:
+            remedy = suggest(name, judges.seated) or " Name seated judges only."
+            problems.add(where, f"panel_reference names {quote(name)}, which is not seated.{remedy}")
+    for name, file in files.items():
+        if missing := gaps(file):
+            then = "In a sealed volume that ends its trial at step one."
+            problems.warn(f"resources/judges/{name}.toml", f"it does not give {', '.join(missing)}. {then}")
+
+
+def check_draws(
+    study: IntakeStudy, draws: pd.DataFrame, deciders: Collection[str], where: str, problems: Problems
+) -> None:
+    """``deciders`` are the models that judges' files show to be decision models."""
+    names = {name for name, file in study.judges.items() if file.model and file.model in deciders}
+    known = {name.casefold() for name in (*deciders, *names)}
+    for model in draws["model"].unique():
+        if model and (is_decision_model(model) or model.casefold() in known):
+            rows = draws[draws["model"] == model]
+            # In a held-out row, the cell may be text that has slid there.
+            named = "the model" if rows["held_out"].all() else quote(model)
+            what = (
+                f"{named} is a decision model. It picks among options and writes no prose, so it is never "
+                "scored as an answerer, nor ranked beside models that write. Remove its draws."
+            )
+            problems.add(where, what, rows.index)
+    live = [file for file in study.judges.values() if file.live]
+    prompted = any(kind_named(file.kind).prompted for file in live)
+    if live and not draws["answer"].any():
+        problems.add(
+            where, "no draw has an answer, so there is nothing for a live judge to grade. Add an answer column."
+        )
+    elif prompted and len(bare := draws.index[draws["criterion"].str.strip() == ""]):
+        problems.add(
+            where, "there is no criterion to grade by. Add a criterion column, or criterion in the plan.", bare
+        )
+
+
+def warn_of_pooled_criteria(
+    draws: pd.DataFrame, labels: pd.DataFrame, where: str, problems: Problems, *, sheet: bool = False
+) -> None:
+    """A judge that is good on one criterion can hide, in a pooled figure, that it is poor on another.
+
+    In a volume each item may have a criterion of its own. So, unless it is a ``sheet``, this speaks only where
+    an item has several, or where several are each shared by enough items to be scored apart.
+    """
+    labelled = draws[draws["draw_id"].isin(labels["draw_id"])]
+    pairs = labelled[["item_id"]].assign(criterion=labelled["criterion"].str.strip()).drop_duplicates()
+    items = pairs.loc[pairs["criterion"] != "", "criterion"].value_counts()
+    if len(items) > 1 and (sheet or pairs["item_id"].duplicated().any() or (items >= _SHARED_BY_ITEMS).sum() > 1):
+        problems.warn(
+            where,
+            f"{len(items):,} criteria are pooled in each figure, which can hide one that a judge is poor at. "
+            f"To score them apart, give each its own {'sheet' if sheet else 'volume'}.",
+        )
+
+
+def check_reference(study: IntakeStudy, where: str, problems: Problems) -> None:
+    if study.reference and study.reference.casefold() in {name.casefold() for name in study.roster}:
+        problems.add(
+            where,
+            f"the reference labeller {quote(study.reference)} is a judge too, and a judge is never in the reference "
+            "that checks it. Use a person's labels, or rename one of the two.",
+        )
+
+
+def resolve_reference(plan: IntakePlan, labellers: Sequence[str], where: str, problems: Problems) -> str | None:
+    """The labeller that the plan names or, if it names none, the only one there is."""
+    named = plan.intake.reference
+    if named is None and len(labellers) > 1:
+        problems.add(
+            where,
+            f"there are {len(labellers)} labellers ({', '.join(map(quote, labellers[:10]))}), and nothing says "
+            f'who decides. Add reference = "NAME" under [intake].',
+        )
+    if named is None:
+        return labellers[0] if labellers else None
+    if labellers and named not in labellers:
+        remedy = suggest(named, labellers) or f" The labellers are {', '.join(map(quote, labellers[:10]))}."
+        problems.add(where, f"the reference labeller {quote(named)} has no label.{remedy}")
+    return named
