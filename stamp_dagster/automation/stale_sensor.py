@@ -17,8 +17,7 @@ from stamp_dagster.core.settings import Workspace
 from stamp_dagster.pipeline import graph
 from stamp_dagster.publishing.bundle import bundle_folder
 from stamp_dagster.publishing.pages import write_index
-from stamp_dagster.record.journal.ledger import Ledger
-from stamp_dagster.record.journal.reading import spent_by_volume
+from stamp_dagster.record.journal.reading import read_journal, spent_by_volume
 from stamp_dagster.resources.dagster_internals import report_check
 from stamp_dagster.resources.partitions import JUDGES, VOLUMES, Partition
 from stamp_dagster.resources.workspace import WorkspaceResource
@@ -55,7 +54,7 @@ def stale_sensor(context: dg.SensorEvaluationContext, workspace: WorkspaceResour
     before = _CURSOR.read(context)
     after = {volume: before.get(volume, Told()) for volume in _present_volumes(context.instance, paths)}
     judges = sorted(context.instance.get_dynamic_partitions(str(JUDGES.name)))
-    spent = _spent(paths)
+    spent = read_journal(paths.record, spent_by_volume) or {}
     events: list[Event] = []
     for volume, told in after.items():
         sign = f"{inputs_sign(paths, volume)} {outputs_sign(paths, volume)} {spent.get(volume)} {len(judges)}"
@@ -83,13 +82,6 @@ def _present_volumes(instance: dg.DagsterInstance, workspace: Workspace) -> list
         for volume in gone:
             instance.delete_dynamic_partition(str(VOLUMES.name), volume)
     return [volume for volume in registered if volume in present]
-
-
-def _spent(workspace: Workspace) -> dict[str, int]:
-    if not Ledger.exists(workspace.record):
-        return {}
-    with Ledger(workspace.record) as ledger:
-        return spent_by_volume(ledger)
 
 
 def _mark_stale(workspace: Workspace, volume: str, told: Told, freshness: Freshness | None) -> Iterator[Event]:

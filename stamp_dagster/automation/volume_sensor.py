@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -13,7 +14,7 @@ from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
 from stamp_dagster.automation.runs import COMMAND_TAG, clear_dead_runs, is_in_use, latest_run
 from stamp_dagster.automation.signs import inputs_sign, outputs_sign
 from stamp_dagster.automation.work import JOBS, Passage
-from stamp_dagster.calls.stops import StopKind
+from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.step import STAGES
@@ -116,10 +117,11 @@ def _should_run(instance: dg.DagsterInstance, freshness: Freshness, watch: Watch
     if freshness.all_current():
         watch.resumes = 0
         return False
-    if freshness.status(Part(graph()[PLAN])) is Status.CURRENT and (why := _needs_a_person(instance, freshness)):
+    stops = freshness.stops(freshness.parts())
+    same_files = freshness.status(Part(graph()[PLAN])) is Status.CURRENT
+    if same_files and (why := _needs_a_person(instance, freshness, stops)):
         watch.waiting = f"{why} It waits for you."
         return False
-    stops = freshness.stops(freshness.parts())
     if changed:
         return True
     if not stops:
@@ -137,10 +139,9 @@ def _should_run(instance: dg.DagsterInstance, freshness: Freshness, watch: Watch
     return False
 
 
-def _needs_a_person(instance: dg.DagsterInstance, freshness: Freshness) -> str:
+def _needs_a_person(instance: dg.DagsterInstance, freshness: Freshness, stops: Sequence[Stop]) -> str:
     """Why running the same files again would be against someone's wish, or of no use."""
     volume = freshness.study.volume
-    stops = freshness.stops(freshness.parts())
     kinds = {stop.kind for stop in stops}
     if kinds & {StopKind.INTERRUPT, StopKind.ACCOUNT}:
         return describe_stops(stops)

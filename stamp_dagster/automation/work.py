@@ -28,20 +28,20 @@ JOBS = {
 class Work(NamedTuple):
     """One run."""
 
-    stage: str
+    stage: Stage
     partition: Partition
     steps: tuple[str, ...]
 
     @property
     def job_name(self) -> str:
-        return f"{self.stage}_stage"
+        return JOBS[self.stage].name
 
     @property
     def assets(self) -> list[dg.AssetKey]:
         return [dg.AssetKey(name) for name in self.steps]
 
 
-def work_in(freshness: Freshness, stage: str) -> list[Work]:
+def work_in(freshness: Freshness, stage: Stage) -> list[Work]:
     """The runs that bring a stage up to date. ``plan`` is in every first stage: the record notes that a run began."""
     by_judge: dict[str | None, list[str]] = {}
     for part in freshness.parts(step for step in graph().values() if step.stage == stage):

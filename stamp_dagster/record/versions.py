@@ -6,8 +6,7 @@ from stamp_dagster.core.disk import files_in
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.table_options import FIRST_READING, LATEST_READING
-from stamp_dagster.record.journal.ledger import Ledger
-from stamp_dagster.record.journal.reading import results_by_stage
+from stamp_dagster.record.journal.reading import read_journal, results_by_stage
 from stamp_dagster.record.register import Register
 
 _READING = "reading"
@@ -54,7 +53,6 @@ def _is_sealed_or_labelled(workspace: Workspace, volume: str) -> bool:
 
 def _was_graded_in_own_words(workspace: Workspace, volume: str) -> bool:
     """A user's own prompt has no version, so only the journal shows that a volume ran with one."""
-    if not (files_in(workspace.resources / "prompts") and Ledger.exists(workspace.record)):
+    if not files_in(workspace.resources / "prompts"):
         return False
-    with Ledger(workspace.record) as ledger:
-        return bool(results_by_stage(ledger, volume))
+    return bool(read_journal(workspace.record, lambda ledger: results_by_stage(ledger, volume)))

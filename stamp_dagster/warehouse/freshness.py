@@ -22,9 +22,8 @@ from stamp_dagster.core.step import Step, call
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.pipeline import graph, read_volume
 from stamp_dagster.record.call_notes import notes_on
-from stamp_dagster.record.journal.ledger import Ledger
-from stamp_dagster.record.journal.reading import results_by_stage
-from stamp_dagster.warehouse.parquet import Part, Stamp, VolumeStore, connect
+from stamp_dagster.record.journal.reading import read_journal, results_by_stage
+from stamp_dagster.warehouse.parquet import Part, Stamp, VolumeStore, open_store
 
 PLAN = "plan"
 
@@ -140,18 +139,16 @@ class Freshness:
 
     @cached_property
     def _results(self) -> Mapping[str, Mapping[str, int]]:
-        if not Ledger.exists(self.store.workspace.record):
-            return {}
-        with Ledger(self.store.workspace.record) as ledger:
-            return results_by_stage(ledger, self.study.volume)
+        record = self.store.workspace.record
+        return read_journal(record, lambda ledger: results_by_stage(ledger, self.study.volume)) or {}
 
 
 @contextmanager
 def freshness_of(workspace: Workspace, name: str) -> Iterator[Freshness]:
     """Raises ``InputError`` if the volume can't be run as it stands."""
     volume = read_volume(workspace, name)
-    with connect() as connection:
-        yield Freshness(VolumeStore(workspace, name, connection), volume)
+    with open_store(workspace, name) as store:
+        yield Freshness(store, volume)
 
 
 @cache

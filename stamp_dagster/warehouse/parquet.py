@@ -2,7 +2,8 @@
 
 import glob
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -35,13 +36,9 @@ class Stamp:
     """Why calls are still owed, by this table or by one that it was made from."""
 
 
-def connect() -> duckdb.DuckDBPyConnection:
-    """Starting a database takes longer than reading a small table, so a process has one. It stores nothing."""
-    return _database().cursor()
-
-
 @cache
 def _database() -> duckdb.DuckDBPyConnection:
+    """Starting a database takes longer than reading a small table, so a process has one. It stores nothing."""
     return duckdb.connect()
 
 
@@ -115,6 +112,12 @@ class VolumeStore:
         if part not in memory or memory[part].identity != identity:
             memory[part] = _Kept(identity)
         return memory[part]
+
+
+@contextmanager
+def open_store(workspace: Workspace, volume: str) -> Iterator[VolumeStore]:
+    with _database().cursor() as connection:
+        yield VolumeStore(workspace, volume, connection)
 
 
 @dataclass

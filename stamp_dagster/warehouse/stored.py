@@ -1,7 +1,7 @@
 """Reads a volume's tables as its last run left them, whichever release made them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from stamp_dagster.core.step import Step
 from stamp_dagster.core.study import Study
 from stamp_dagster.pipeline import graph, study_model
 from stamp_dagster.warehouse.freshness import PLAN
-from stamp_dagster.warehouse.parquet import Part, VolumeStore, connect
+from stamp_dagster.warehouse.parquet import Part, VolumeStore, open_store
 
 
 def read_parts(store: VolumeStore, step: Step, judges: Iterable[str | None]) -> pd.DataFrame:
@@ -43,15 +43,9 @@ class StoredVolume:
         return stamp.fingerprint if stamp else ""
 
 
-@contextmanager
-def _opened(workspace: Workspace, volume: str) -> Iterator[VolumeStore]:
-    with connect() as connection:
-        yield VolumeStore(workspace, volume, connection)
-
-
 def read_stored(workspace: Workspace, volume: str, names: Iterable[str]) -> tuple[Study, dict[str, pd.DataFrame]]:
     """The plan and all of these tables."""
-    with _opened(workspace, volume) as store:
+    with open_store(workspace, volume) as store:
         stored = StoredVolume(store)
         return stored.study, {name: stored.table(name) for name in names}
 
@@ -59,7 +53,7 @@ def read_stored(workspace: Workspace, volume: str, names: Iterable[str]) -> tupl
 def current_tables(workspace: Workspace, study: Study) -> dict[str, pd.DataFrame]:
     """Each table whose every part was made from the files that ``study`` was read from."""
     tables = {}
-    with suppress(InputError), _opened(workspace, study.volume) as store:
+    with suppress(InputError), open_store(workspace, study.volume) as store:
         if (stored := StoredVolume(store)).study.sources == study.sources:
             for name in (one for one in graph() if one != PLAN):
                 with suppress(InputError):
@@ -70,7 +64,7 @@ def current_tables(workspace: Workspace, study: Study) -> dict[str, pd.DataFrame
 def last_stored(workspace: Workspace, volume: str, names: Iterable[str], judges: Iterable[str]) -> list[pd.DataFrame]:
     """Whatever is stored of these judges' tables, stale or not."""
     parts = [Part(graph()[name], judge) for judge in judges for name in names]
-    with _opened(workspace, volume) as store:
+    with open_store(workspace, volume) as store:
         return [store.read(part) for part in parts if store.path(part).is_file()]
 
 

@@ -1,7 +1,8 @@
 """Reading calls back from the journal, and noting what is learnt about them later."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -9,6 +10,7 @@ from stamp_dagster.record.journal.ledger import Account, Ledger, of_account
 from stamp_dagster.record.journal.schema import balances, replies, reservations, sizes
 
 ANSWERED = reservations.join(replies)
+Found = TypeVar("Found")
 
 
 class MeanCost(NamedTuple):
@@ -22,6 +24,14 @@ class KeptSize(NamedTuple):
     call_key: str
     tokens: int | None
     fits: bool | None
+
+
+def read_journal(record: Path, read: Callable[[Ledger], Found]) -> Found | None:
+    """None where there is no journal, since opening a ledger would make one."""
+    if not Ledger.exists(record):
+        return None
+    with Ledger(record) as ledger:
+        return read(ledger)
 
 
 def results(ledger: Ledger, account: Account, stage: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.step import step
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
-from stamp_dagster.record.journal.ledger import Ledger
+from stamp_dagster.record.journal.reading import read_journal
 from stamp_dagster.record.journal.spending import spending
 from stamp_dagster.studies.grading.draw_choice import draws_to_grade
 from stamp_dagster.studies.grading.fit import ask, count_cuts
@@ -75,10 +75,8 @@ def retries(
 
 
 def _in_ledger(workspace: Workspace, study: Study) -> Rows[Spend]:
-    if not Ledger.exists(workspace.record):
-        return Spend.no_rows()
-    with Ledger(workspace.record) as ledger:
-        return spending(ledger, study.volume)
+    spent = read_journal(workspace.record, lambda ledger: spending(ledger, study.volume))
+    return Spend.no_rows() if spent is None else spent
 
 
 @step(

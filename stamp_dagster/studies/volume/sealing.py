@@ -8,8 +8,8 @@ from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.seals import Seal, Seen
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
-from stamp_dagster.record.journal.ledger import Ledger, now
-from stamp_dagster.record.journal.reading import results_by_stage
+from stamp_dagster.record.journal.ledger import now
+from stamp_dagster.record.journal.reading import read_journal, results_by_stage
 from stamp_dagster.record.register import Entry
 from stamp_dagster.record.rounds import label_record
 from stamp_dagster.record.seal_rules import contents_of, is_material, sha256_of, summary
@@ -84,10 +84,7 @@ def seen_in_files(volume: Volume[IntakeStudy]) -> Seen:
 def _seen(workspace: Workspace, volume: Volume[IntakeStudy], record: SealRecord) -> Seen:
     """All that the files hold or have held, with the journal's verdicts and the labels of unfinished rounds."""
     name = volume.study.volume
-    stages = {}
-    if Ledger.exists(workspace.record):
-        with Ledger(workspace.record) as ledger:
-            stages = results_by_stage(ledger, name)
+    stages = read_journal(workspace.record, lambda ledger: results_by_stage(ledger, name)) or {}
     seen = Seen(
         labels=sum(len(work.labels()) for work in label_record(workspace, name).work().values()),
         verdicts=stages.get("gradings", {}),
