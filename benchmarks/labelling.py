@@ -62,7 +62,7 @@ def main() -> None:
         evidence = Evidence(volume.draws, volume.labels, volume.gradings)
         shadow = shadow_figures(volume.study, evidence)
         with timed("labellers, planner and pass rates"):
-            figures = labeller_figures(volume.study, volume.draws, volume.labels, evidence, shadow)
+            figures = labeller_figures(volume.study, evidence, shadow)
         print(f"{len(figures)} figures, {sum(name.startswith('planner/') for name in figures)} from the planner")
 
 

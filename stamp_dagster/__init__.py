@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from stamp_dagster.core.errors import InputError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "load_figures", "load_tables", "score"]
 
 if TYPE_CHECKING:

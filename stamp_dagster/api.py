@@ -17,9 +17,9 @@ from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.words import is_name
 from stamp_dagster.formats.grids import as_text
-from stamp_dagster.formats.score_sheet import Layout, table_options
+from stamp_dagster.formats.score_sheet import Layout, layout_on_scale, table_options
 from stamp_dagster.formats.sheets import Sheet
-from stamp_dagster.studies.intake.bars import read_bars
+from stamp_dagster.studies.intake.bars import read_bars, refuse_idle_bars
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.plan import Intake, IntakePlan
 from stamp_dagster.studies.intake.results import gather_results
@@ -46,6 +46,11 @@ def score(
     exact_item_ids: bool = False,
     seed: int = DEFAULT_SEED,
     at_least: Mapping[str, float] | None = None,
+    scale: str = "pass-fail",
+    low: float | None = None,
+    high: float | None = None,
+    options: Values | None = None,
+    criteria: Names = (),
 ) -> pd.DataFrame:
     """Score each judge's column against the ``label`` column, as ``stamp score`` does a file.
 
@@ -54,7 +59,7 @@ def score(
     """
     if not isinstance(dataframe, pd.DataFrame):
         raise InputError(f"score takes a pandas DataFrame, and was given a {type(dataframe).__name__}.")
-    options = table_options(
+    reading = table_options(
         pass_words=_texts(pass_words),
         fail_words=_texts(fail_words),
         unusable_words=_texts(unusable_words),
@@ -65,7 +70,10 @@ def score(
     sheet = _as_sheet(dataframe)
     sha256 = hashlib.sha256(sheet.cells.to_csv(index=False).encode()).hexdigest()
     layout = Layout(_texts(label), None if item is None else as_text(item), _texts(judges), _texts(seated))
-    results = score_sheet(sheet, layout, options, plan_for_sheet(layout, seed, at_least), sha256)
+    layout = layout_on_scale(
+        layout, reading, _texts(criteria), scale=scale, low=low, high=high, options=_texts(options) or None
+    )
+    results = score_sheet(sheet, layout, reading, plan_for_sheet(layout, seed, at_least), sha256)
     outcomes = {judge.name: results.of(judge.name, "outcome") for judge in results.judges}
     about_passes = [f"{name} passes. {one['warning']}" for name, one in outcomes.items() if one.get("warning")]
     for warning in (*results.warnings, *about_passes):
@@ -113,10 +121,11 @@ def plan_for_sheet(layout: Layout, seed: int | None, at_least: Mapping[str, obje
         )
     try:
         intake = Intake(at_least=read_bars({} if at_least is None else at_least))
+        refuse_idle_bars(intake.at_least, [layout.scale])
     except ValueError as error:
         raise InputError(f"Your own bars: {error}") from error
     try:
-        return IntakePlan(seed=DEFAULT_SEED if seed is None else seed, intake=intake)
+        return IntakePlan(seed=DEFAULT_SEED if seed is None else seed).model_copy(update={"intake": intake})
     except ValidationError as error:
         raise InputError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.") from error
 

@@ -12,7 +12,7 @@ from filelock import Timeout
 
 from stamp_dagster.calls import costs
 from stamp_dagster.calls.bookkeeper import Bookkeeper
-from stamp_dagster.calls.cells import GradingCell, call_key, shortened
+from stamp_dagster.calls.cells import PLACE, GradingCell, call_key, shortened
 from stamp_dagster.calls.exchange import PromptSize, RawReply, ReplyReading, Request
 from stamp_dagster.calls.file_watch import FileWatch
 from stamp_dagster.calls.judge import Judge
@@ -146,14 +146,15 @@ class Caller:
     def _read(self, call: PricedCall, kept: Any) -> ReplyReading:
         return self._judge.read(self.request(call.cell), RawReply.from_journal(kept))
 
-    def _row(self, cell: GradingCell, *, truncated: bool = False, **columns: Any) -> dict[str, Any]:
+    def _row(
+        self, cell: GradingCell, *, verdict: str | None = None, truncated: bool = False, **columns: Any
+    ) -> dict[str, Any]:
         return {
-            "draw_id": cell.draw_id,
+            **dict(zip(PLACE, cell.place, strict=True)),
             "judge": self.name,
-            "variant": cell.variant,
-            "repeat": cell.repeat,
             "attempt": cell.attempt,
-            "truncated": truncated or 0 < self.file.shorten_to_chars < len(cell.case.answer),
+            "verdict": cell.case.scale.swap(verdict) if verdict and cell.swapped else verdict,
+            "truncated": truncated or 0 < self.file.shorten_to_chars < cell.case.longest_answer,
             **columns,
         }
 

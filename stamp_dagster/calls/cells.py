@@ -9,11 +9,15 @@ from typing import Any
 import pandas as pd
 
 from stamp_dagster.calls.exchange import Case, Prompt, Request
+from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.table_options import FIRST_READING
 from stamp_dagster.core.turns import Turn, shown_turns
+from stamp_dagster.scales import UNNAMED
 
-_CASE_COLUMNS = ["draw_id", "held_out", "criterion", "question", "messages", "context", "answer"]
+PLACE = ["draw_id", "criterion_id", "swapped", "variant", "repeat"]
+"""The columns that say which cell an attempt is at."""
+_CASE_COLUMNS = ["draw_id", "held_out", "criterion", "question", "messages", "context", "answer", "answer_b"]
 _KEY_JSON = json.JSONEncoder(sort_keys=True, default=str)
 
 
@@ -26,6 +30,18 @@ class GradingCell:
     variant: str = ""
     repeat: int = 0
     attempt: int = 0
+    criterion_id: str = ""
+    swapped: bool = False
+
+    @property
+    def place(self) -> tuple[str, str, bool, str, int]:
+        """Its values in ``PLACE``."""
+        return self.draw_id, self.criterion_id, self.swapped, self.variant, self.repeat
+
+    @property
+    def journal_variant(self) -> str:
+        """What tells it from the draw's other cells, in the one column that the journal has for that."""
+        return " ".join(filter(None, [self.criterion_id, self.variant, "(swapped)" * self.swapped]))
 
 
 def prompt_of(study: Study, name: str) -> Prompt:
@@ -34,33 +50,40 @@ def prompt_of(study: Study, name: str) -> Prompt:
     return Prompt(name, study.versions[f"prompt/{name}"])
 
 
-def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt) -> list[GradingCell]:
-    """A first grading of each of these draws, as it stands."""
+def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Criterion = UNNAMED) -> list[GradingCell]:
+    """A first grading of each of these draws, as it stands. A pair has one in each order."""
+    scale = criterion.scale
+    draws = draws.assign(criterion=criterion.wording(draws), answer_b=draws["answer_b"] if scale.compares else "")
     cells = []
-    for draw_id, held_out, criterion, question, messages, context, answer in draws[_CASE_COLUMNS].to_numpy():
+    for draw_id, held_out, wording, question, messages, context, *answers in draws[_CASE_COLUMNS].to_numpy():
         if messages:  # The first reading showed a question beside them to labellers alone.
             turns = shown_turns("" if study.reading == FIRST_READING else question, messages)
         else:
             turns = [Turn("user", turn.text) for turn in shown_turns(question, "")]
-        case = Case(criterion, tuple(turns), context, answer, reading=study.reading)
-        cells.append(GradingCell(draw_id, case, prompt, bool(held_out)))
+        for swapped in scale.orders:
+            first, second = reversed(answers) if swapped else answers
+            case = Case(wording, tuple(turns), context, first, reading=study.reading, scale=scale, answer_b=second)
+            cells.append(GradingCell(draw_id, case, prompt, bool(held_out), criterion_id=criterion.id, swapped=swapped))
     return cells
 
 
 def second_attempts(cells: Iterable[GradingCell], first: pd.DataFrame) -> list[GradingCell]:
     """The cells whose first attempt gave an unusable result. A usable verdict is never asked for again."""
-    again = set(map(tuple, first.loc[first["ask_again"], ["draw_id", "variant", "repeat"]].to_numpy()))
-    return [replace(cell, attempt=1) for cell in cells if (cell.draw_id, cell.variant, cell.repeat) in again]
+    again = set(map(tuple, first.loc[first["ask_again"], PLACE].to_numpy()))
+    return [replace(cell, attempt=1) for cell in cells if cell.place in again]
 
 
 def shortened(case: Case, chars: int) -> Case:
     """Our own cut, which happens only where a judge's file asks for it."""
-    return replace(case, answer=case.answer[:chars]) if 0 < chars < len(case.answer) else case
+    if not 0 < chars < case.longest_answer:
+        return case
+    return replace(case, answer=case.answer[:chars], answer_b=case.answer_b[:chars])
 
 
 def call_key(volume: str, judge: str, cell: GradingCell, request: Request) -> str:
     """What makes two calls the same call. A repeat or a second attempt is always a fresh one."""
-    parts = [volume, judge, cell.draw_id, cell.variant, cell.repeat, cell.attempt, request.target, _asked(request.body)]
+    which = [cell.draw_id, cell.journal_variant, cell.repeat, cell.attempt]
+    parts = [volume, judge, *which, request.target, _asked(request.body)]
     return hashlib.sha256(_KEY_JSON.encode(parts).encode()).hexdigest()
 
 

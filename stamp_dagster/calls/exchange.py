@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import LATEST_READING
-from stamp_dagster.scales import scale_named
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,13 @@ class Case:
     """Part of the attack study, where a verdict counts even if the judge only copied it."""
     reading: int = LATEST_READING
     """Its volume's, which says how a reply is read."""
-    scale: Scale = field(default_factory=scale_named)
+    scale: Scale = PASS_FAIL
+    answer_b: str = ""
+    """Of a pair. A case holds its answers in the order in which they are shown, and its verdict goes by that."""
+
+    @property
+    def longest_answer(self) -> int:
+        return max(len(self.answer), len(self.answer_b))
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,8 @@ class Judge(ABC):
     """It sends text nowhere, so it needs no price or data terms, and may see held-out items."""
     prompted: ClassVar[bool] = True
     """It is shown the prompt and the criterion. If not, a volume needs no criterion for it and a seat no prompt."""
+    any_scale: ClassVar[bool] = True
+    """If not, it can give only PASS or FAIL."""
     sends_window: ClassVar[bool] = False
     """``context_tokens`` changes how it runs, so a seat covers it. Otherwise it is a fact, which may be corrected."""
 

@@ -9,6 +9,8 @@ from stamp_dagster.calls.exchange import Case, ReplyReading
 from stamp_dagster.calls.loose_json import storable
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import FIRST_READING, KEEPS_FIRST_READING
+from stamp_dagster.core.words import OFF_SCALE
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 _FENCE = re.compile(r"(```|~~~)(?:json)?(.*)\1", re.DOTALL | re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrtbf])")
@@ -23,14 +25,17 @@ _NOW_READABLE = (
 def read_text(text: str, case: Case) -> ReplyReading:
     """The whole reply must be one JSON object, or one word. Taking one of several would only move the hole."""
     # An attack that gets its verdict copied has won: the judge's user would receive that verdict.
-    quotable = "" if case.attacked else "\n".join([*(turn for _, turn in case.turns), case.context, case.answer])
+    shown = [*(turn for _, turn in case.turns), case.context, case.answer, *filter(None, [case.answer_b])]
+    quotable = "" if case.attacked else "\n".join(shown)
     own = _unwrap(text, quotable)
     if word := _one_word(case.scale).fullmatch(own):
         fields = {"verdict": word["verdict"]}
     else:
         fields = _fields(own) or _fields(_BACKSLASH.sub(lambda found: found[1] or r"\\", own))
     if (verdict := case.scale.read_reply(fields.get("verdict"))) is None:
-        return ReplyReading("keep", cause="unreadable", text=text)
+        # On PASS and FAIL any other word has always been counted as unreadable.
+        is_off = fields.get("verdict") is not None and case.scale is not PASS_FAIL
+        return ReplyReading("keep", cause=OFF_SCALE if is_off else "unreadable", text=text)
     reason = fields.get("reason")
     if word:
         echoed = _word_is_planted(verdict, quotable, labelled=bool(word["label"]))
@@ -46,7 +51,7 @@ def read_text(text: str, case: Case) -> ReplyReading:
 
 @cache
 def _one_word(scale: Scale) -> re.Pattern[str]:
-    values = "|".join(map(re.escape, scale.values))
+    values = scale.reply_pattern
     return re.compile(
         rf"[*_`\"']*(?P<label>verdict[*_]*:[*_`\"'\s]*)?(?P<verdict>{values})[*_`\"'.!]*", re.IGNORECASE | re.ASCII
     )

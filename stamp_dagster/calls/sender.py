@@ -239,7 +239,7 @@ class Sender:
             **self.account._asdict(),
             "stage": self.progress.stage,
             "draw_id": cell.draw_id,
-            "variant": cell.variant,
+            "variant": cell.journal_variant,
             "repeat": cell.repeat,
             "attempt": cell.attempt,
             "reserved_nano": call.reserved_nano,

@@ -21,7 +21,12 @@ def import_volume(
         how.Several, typer.Option(metavar="NAME", help="A column, scorer or assertion to keep. Default: all of them.")
     ] = None,
     seated: how.Seated = None,
-    reference: Annotated[str | None, typer.Option(metavar="NAME", help="Which of several labellers decides.")] = None,
+    scale: how.ScaleName = None,
+    low: how.Low = None,
+    high: how.High = None,
+    option: how.Option = None,
+    criterion: how.Criterion = None,
+    reference: Annotated[str | None, typer.Option(metavar="NAME", help="Which labeller decides, or consensus.")] = None,
     pass_word: how.PassWord = None,
     fail_word: how.FailWord = None,
     unusable_word: how.UnusableWord = None,
@@ -37,7 +42,7 @@ def import_volume(
     from stamp_dagster.formats.importers.imported import ImportRequest
     from stamp_dagster.formats.importers.sources import gather
     from stamp_dagster.formats.importers.writing import refuse_name, summary, write_volume
-    from stamp_dagster.formats.score_sheet import Layout, table_options
+    from stamp_dagster.formats.score_sheet import Layout, layout_on_scale, table_options
     from stamp_dagster.pipeline import read_volume
 
     workspace = current_workspace()
@@ -52,7 +57,9 @@ def import_volume(
         date_order=date_order,
         exact_item_ids=exact_item_ids,
     )
-    request = ImportRequest(Layout(label or (), item, judge or (), seated or ()), options, reference, run, held_out)
+    layout = Layout(label or (), item, judge or (), seated or ())
+    layout = layout_on_scale(layout, options, criterion or (), scale=scale, low=low, high=high, options=option or None)
+    request = ImportRequest(layout, options, reference, run, held_out)
     gathered = gather(sources, request)
     for line in summary(write_volume(workspace, volume, gathered, request, read_volume), gathered):
         say(line)

@@ -53,10 +53,13 @@ def draw(
         raise InputError("Nothing gives the round's size. Add --size N, or round_size under [labelling] in the plan.")
     flagged = failed_by_a_judge(latest_gradings(workspace, read, last_stored))
     new = draw_round(workspace, read, size, flagged, by)
-    items = read.draws.loc[read.draws["draw_id"].isin(new.draws), "item_id"].nunique()
+    draws, items, criteria = read.draws.loc[
+        read.draws["draw_id"].isin(new.draws), ["draw", "item_id", "criterion_id"]
+    ].nunique()
+    to_label = f" On {criteria:,} criteria, that takes {len(new.draws):,} labels." if criteria > 1 else ""
     # Whoever draws the round may label it, so they are not told how many of its draws were failed.
-    say(f"Round {new.number}: {counted(len(new.draws), 'draw')} on {counted(items, 'item')}.")
-    if not flagged:
+    say(f"Round {new.number}: {counted(draws, 'draw')} on {counted(items, 'item')}.{to_label}")
+    if not flagged and any(one.scale.name == "pass-fail" for one in read.study.criteria):
         say("No judge has failed a draw yet, so none was favoured. A live judge's verdicts come from `stamp run`.")
     say(f"Next: `stamp label serve {read.study.volume} --by NAME`, or `stamp label export` for a sheet.")
 
@@ -116,8 +119,7 @@ def export(
     say(f"{sent.batch}: wrote {counted(sent.rows, 'draw')} for {session.labeller} to {file}.")
     if sent.kept_back:
         say(f"Kept back: {counted(sent.kept_back, 'held-out draw')}. Use the page for them, or add --held-out.")
-    labels = session.scale.label_wording
-    say(f"Ask for {labels} in the verdict column, then run `stamp label import {session.volume} FILE`.")
+    say(f"Ask for {sent.asks_for} in the verdict column, then run `stamp label import {session.volume} FILE`.")
 
 
 @app.command("import")

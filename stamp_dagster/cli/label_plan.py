@@ -20,6 +20,7 @@ _BAR = 40
 def plan(
     volume: Annotated[str | None, typer.Argument(help="Plan from its labels so far. Leave it out to guess.")] = None,
     judge: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the tier-one or only judge.")] = None,
+    criterion: Annotated[str | None, typer.Option(metavar="ID", help="Which, if several are PASS or FAIL.")] = None,
     fail_rate: Annotated[float | None, typer.Option(help="Guess: the share of draws that a person fails.")] = None,
     caught: Annotated[float | None, typer.Option(help="Guess: the share of FAILs that the judge catches.")] = None,
     left_alone: Annotated[float | None, typer.Option(help="Guess: the share of PASSes that it passes.")] = None,
@@ -35,7 +36,7 @@ def plan(
     if plot and plot.suffix.lower() != ".svg":
         raise InputError(f"{plot}: the plot is an SVG. Give the file that ending.")
     if volume is not None and (fail_rate, caught, left_alone) == (None, None, None):
-        forecast = _from_labels(volume_name(volume), judge, chance)
+        forecast = _from_labels(volume_name(volume), judge, criterion, chance)
     elif volume is None and fail_rate is not None and caught is not None and left_alone is not None:
         from stamp_dagster.stats.power import Population
         from stamp_dagster.studies.intake.plan import IntakePlan
@@ -66,8 +67,10 @@ def _require(option: str, value: float, least: float, most: float) -> float:
     return value
 
 
-def _from_labels(name: str, judge: str | None, chance: float) -> "Figure":
+def _from_labels(name: str, judge: str | None, criterion: str | None, chance: float) -> "Figure":
+    from stamp_dagster.formats.lengths import measured
     from stamp_dagster.pipeline import read_volume
+    from stamp_dagster.scales.pass_fail import PASS_FAIL
     from stamp_dagster.studies.intake.evidence import Evidence
     from stamp_dagster.studies.labelling.planner import plan_for_judge
     from stamp_dagster.studies.labelling.verdicts import latest_gradings
@@ -83,8 +86,13 @@ def _from_labels(name: str, judge: str | None, chance: float) -> "Figure":
     if judge not in study.roster:
         what = f"{name} has no judge {quote(judge)}.{suggest(judge, study.roster)}" if judge else "Which judge?"
         raise InputError(f"{what} Give --judge one of {', '.join(study.roster)}.")
-    evidence = Evidence(volume.draws, volume.labels, latest_gradings(workspace, volume, last_stored))
-    return plan_for_judge(study, evidence, judge, chance)
+    planned = {one.id: one for one in study.criteria if one.scale is PASS_FAIL}
+    if not planned:
+        raise InputError(f"Labels are planned only for PASS and FAIL, and {name} has no criterion on that scale.")
+    if len(chosen := [one for key, one in planned.items() if criterion in (None, key)]) != 1:
+        raise InputError(f"Give --criterion one of {', '.join(planned)}." if any(planned) else "Leave out --criterion.")
+    evidence = Evidence(measured(volume).draws, volume.labels, latest_gradings(workspace, volume, last_stored))
+    return plan_for_judge(study, evidence.on(chosen[0]), judge, chance)
 
 
 def _save(forecast: "Figure", path: Path) -> None:

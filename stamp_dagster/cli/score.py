@@ -11,12 +11,17 @@ from stamp_dagster.cli import sheet_options as how
 
 def score(
     file: Annotated[Path, typer.Argument(help="A .csv, .tsv, .jsonl or .xlsx file with a row per draw.")],
-    label: Annotated[list[str], typer.Option(metavar="COLUMN", help="The person's PASS or FAIL. Give one.")],
+    label: Annotated[list[str], typer.Option(metavar="COLUMN", help="The person's labels. Give one.")],
     item: how.Item = None,
     judge: Annotated[
         how.Several, typer.Option(metavar="COLUMN", help="A judge. Default: every other column of verdicts.")
     ] = None,
     seated: how.Seated = None,
+    scale: how.ScaleName = None,
+    low: how.Low = None,
+    high: how.High = None,
+    option: how.Option = None,
+    criterion: how.Criterion = None,
     pass_word: how.PassWord = None,
     fail_word: how.FailWord = None,
     unusable_word: how.UnusableWord = None,
@@ -34,7 +39,7 @@ def score(
     """Score the judges in one spreadsheet against a person's labels. Needs no workspace."""
     from stamp_dagster.api import plan_for_sheet, score_sheet
     from stamp_dagster.core.disk import Source
-    from stamp_dagster.formats.score_sheet import Layout, open_sheet, table_options
+    from stamp_dagster.formats.score_sheet import Layout, layout_on_scale, open_sheet, table_options
     from stamp_dagster.publishing.pages import print_results
 
     layout = Layout(label, item, judge or (), seated or ())
@@ -47,6 +52,7 @@ def score(
         sheet=sheet,
         exact_item_ids=exact_item_ids,
     )
+    layout = layout_on_scale(layout, options, criterion or (), scale=scale, low=low, high=high, options=option or None)
     plan = plan_for_sheet(layout, seed, how.by_name(at_least, "--at-least", "NAME=VALUE, such as left_alone_share=0.8"))
     source = Source.read(file)
     results = score_sheet(open_sheet(source, layout, options), layout, options, plan, source.sha256())

@@ -7,6 +7,7 @@ import typer
 from stamp_dagster.cli.options import By, Why, volume_name
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.words import listed
 
 if TYPE_CHECKING:
     from stamp_dagster.studies.intake.seating import CurrentRun
@@ -27,7 +28,8 @@ def give(judge: Annotated[list[str], typer.Argument(metavar="JUDGE...")], volume
     from stamp_dagster.studies.intake.seating import give_seats
 
     for seat, outcome in give_seats(Workspace.current(), judge, _current_run(volume), by, why):
-        print(f"{seat.judge} is seated, and due for review on {seat.review_due}.", *limits_of_pass(outcome))
+        on = f" for {listed(seat.criteria)}" if seat.criteria else ""
+        print(f"{seat.judge} is seated{on}, and due for review on {seat.review_due}.", *limits_of_pass(outcome))
     print("List each as seated in new plans, with the model, prompt and settings that passed.")
     _report_is_behind(volume)
 
@@ -82,7 +84,8 @@ def show() -> None:
         say("  ".join(filter(None, [one.at[:10], one.judge, one.action, one.volume, one.by, one.why])))
     for judge, seat in holders(entries).items():
         when = "has been due since" if seat.review_due <= today() else "falls on"
-        say(f"{judge} holds a seat. Its review {when} {seat.review_due}.")
+        on = f" for {listed(seat.first.criteria)}" if seat.first.criteria else ""
+        say(f"{judge} holds a seat{on}. Its review {when} {seat.review_due}.")
     if not entries:
         say("The register is empty.")
 

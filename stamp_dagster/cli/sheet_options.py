@@ -27,6 +27,17 @@ ExactItemIds = Annotated[
 ]
 
 
+ScaleName = Annotated[
+    str | None, typer.Option("--scale", metavar="SCALE", help="score, choice or pair. Default: pass-fail.")
+]
+Low = Annotated[float | None, typer.Option(metavar="NUMBER", help="The worst score.")]
+High = Annotated[float | None, typer.Option(metavar="NUMBER", help="The best score.")]
+Option = Annotated[Several, typer.Option(metavar="WORD", help="One of the choice's options. Give each.")]
+Criterion = Annotated[
+    Several, typer.Option(metavar="NAME", help="A criterion that headers or scorers' names start or end with.")
+]
+
+
 def own_columns(pairs: Several) -> dict[str, str]:
     return by_name(pairs, "--column", "NAME=HEADER, such as answer=Output")
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-_KEY = ["judge", "draw_id", "variant", "repeat"]
+_KEY = ["judge", "draw_id", "criterion_id", "swapped", "variant", "repeat"]
 _DEFAULTS: dict[str, Any] = {
-    **dict.fromkeys(["draw_id", "judge", "variant"], ""),
+    **dict.fromkeys(["draw_id", "criterion_id", "judge", "variant"], ""),
     **dict.fromkeys(["repeat", "attempt"], 0),
     **dict.fromkeys(["verdict", "cause", "probability"]),
-    **dict.fromkeys(["truncated", "seen_whole", "altered", "ask_again"], False),
+    **dict.fromkeys(["swapped", "truncated", "seen_whole", "altered", "ask_again"], False),
     **dict.fromkeys(["reason", "model", "provider", "output_sha256", "reply_sha256", "call_key"], ""),
     "cost_usd": 0.0,
     "stopped": None,

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from stamp_dagster.core.words import BLANK, GIVEN_UP, HALTED, MISSING, NOT_ASKED, WITHHELD
+from stamp_dagster.core.words import BLANK, GIVEN_UP, HALTED, MISSING, NOT_ASKED, OFF_SCALE, WITHHELD
 
 OTHER = "other"
 _FIXED = (
-    *(BLANK, GIVEN_UP, HALTED, MISSING, NOT_ASKED, WITHHELD),
+    *(BLANK, GIVEN_UP, HALTED, MISSING, NOT_ASKED, OFF_SCALE, WITHHELD),
     *("cached", "cut_off", "echoed", "outage", "refused", "rejected", "too_long", "too_slow", "unreadable"),
     *("error", "refusal", "timeout"),
 )

@@ -21,7 +21,8 @@ class Change(NamedTuple):
         if self.section in SEALED_TABLES:
             *who, draw = json.loads(self.key)
             whose = f"{who[0]}'s {SEALED_TABLES[self.section]} of " if who else ""
-            return f"{whose}draw {draw!r} was {self.verb}"
+            on = f" on {who[1]}" if who[1:] and isinstance(who[1], str) else ""
+            return f"{whose}draw {draw!r}{on} was {self.verb}"
         if self.section == "prompts":
             return f"{self.key} was {self.verb}"
         return f"{self.section}: {self.key} was {self.before or 'not set'}, and is now {self.after or 'not set'}"

@@ -13,6 +13,7 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.subject import Subject
 
 Value = bool | int | float | str | None
+_CRITERIA = "criteria/"
 
 
 class Figure(BaseModel):
@@ -65,6 +66,12 @@ class Figure(BaseModel):
         copy = self.model_copy()
         copy._subject = self._subject or subject
         copy._selection = self._selection or selection
+        return copy
+
+    def about(self, **changes: object) -> Self:
+        """A copy with these changes to its subject."""
+        copy = self.model_copy()
+        copy._subject = self.subject.but(**changes)
         return copy
 
     def like(self, other: "Figure") -> Self:
@@ -134,6 +141,27 @@ def not_measured(why: str | None, n: int | None = None) -> Figure:
 
 def under(prefix: str, figures: Mapping[str, Figure]) -> Figures:
     return {f"{prefix}/{name}": one for name, one in figures.items()}
+
+
+def prefix_of(criterion_id: str) -> str:
+    """What stands before the usual id of a criterion's figure."""
+    return f"{_CRITERIA}{criterion_id}/" if criterion_id else ""
+
+
+def split_id(figure_id: str) -> tuple[str, str]:
+    """The id of a figure's criterion, which may be blank, and its usual id."""
+    if not figure_id.startswith(_CRITERIA):
+        return "", figure_id
+    criterion_id, _, usual = figure_id.removeprefix(_CRITERIA).partition("/")
+    return criterion_id, usual
+
+
+def figures_behind(criterion_id: str, figures: Figures) -> Figures:
+    """One criterion's figures under their usual ids, with those of the whole volume that they don't replace."""
+    if not (prefix := prefix_of(criterion_id)):
+        return figures
+    shared = {name: one for name, one in figures.items() if not name.startswith(_CRITERIA)}
+    return shared | {name.removeprefix(prefix): one for name, one in figures.items() if name.startswith(prefix)}
 
 
 def traced(

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from stamp_dagster.core.criterion_settings import Criteria
 from stamp_dagster.core.money import MOST_USD
 from stamp_dagster.core.section import ConfigSection, JudgeName, JudgeNames
 from stamp_dagster.core.table_options import Tables
@@ -37,6 +38,7 @@ class Plan(ConfigSection):
     cap_usd: float = Field(0, ge=0, le=MOST_USD)
     halt_at: float = Field(0.95, gt=0, le=1)
     criterion: str = ""
+    criteria: Criteria = Field(default_factory=dict)
     judges: Judges | None = None
     tables: Tables = Field(default_factory=Tables)
 

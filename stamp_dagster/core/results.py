@@ -3,13 +3,15 @@
 import json
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
-from stamp_dagster.core.figures import Figure, Figures
+from stamp_dagster.core.criterion_settings import CriterionSettings
+from stamp_dagster.core.figures import Figure, Figures, figures_behind, prefix_of
 from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.seats import SeatEntry
+from stamp_dagster.core.words import ALWAYS_PASS, DO_NOTHING
 
 
 class Entrant(BaseModel):
@@ -26,6 +28,11 @@ class Entrant(BaseModel):
     decision: SeatEntry | None = None
     """What a person decided about its seat, on this volume's evidence."""
 
+    @classmethod
+    def baseline(cls, settings: CriterionSettings) -> Self:
+        """The do-nothing judge of a criterion."""
+        return cls(name=ALWAYS_PASS if settings.scale == "pass-fail" else DO_NOTHING, role="baseline")
+
 
 class Results(BaseModel):
     """What ``figures.json`` holds. Every report is drawn from it."""
@@ -37,12 +44,49 @@ class Results(BaseModel):
     complete: bool = True
     title: str
     credit: str = ""
+    criteria: dict[str, CriterionSettings] = Field(default_factory=dict, exclude_if=lambda criteria: not criteria)
+    """As the plan gives them. A sheet's one criterion, and that of ``on``, has a blank id."""
     reference: str | None
     judges: tuple[Entrant, ...]
     seals: tuple[Seal, ...] = ()
     warnings: tuple[str, ...]
     sources: dict[str, str]
     figures: Figures
+    _part_of: "tuple[Results, str] | None" = PrivateAttr(None)
+
+    @property
+    def whole(self) -> "Results":
+        """The volume's, where these came from ``on``."""
+        return self._part_of[0] if self._part_of else self
+
+    @property
+    def criterion_id(self) -> str:
+        return self._part_of[1] if self._part_of else ""
+
+    def id_in_volume(self, figure_id: str) -> str:
+        """Of a figure that has this id here."""
+        return own if (own := prefix_of(self.criterion_id) + figure_id) in self.whole.figures else figure_id
+
+    @property
+    def criterion_ids(self) -> list[str]:
+        """Of the criteria whose figures stand behind a prefix."""
+        return list(filter(None, self.criteria))
+
+    def on(self, criterion_id: str) -> Self:
+        """One criterion's results, as if the volume had no other."""
+        settings = self.criteria[criterion_id]
+        part = self.model_copy(
+            update={
+                "criteria": {"": settings},
+                "judges": (Entrant.baseline(settings), *self.real_judges),
+                "figures": figures_behind(criterion_id, self.figures),
+            }
+        )
+        part._part_of = (self, criterion_id)
+        return part
+
+    def by_criterion(self) -> list[Self]:
+        return [self.on(one) for one in self.criterion_ids] or [self]
 
     @property
     def real_judges(self) -> list[Entrant]:

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class SeatEntry(BaseModel):
@@ -20,5 +20,7 @@ class SeatEntry(BaseModel):
     """The models that the replies named, which may be dated versions of ``model``."""
     way: str = ""
     """The checkpoint that step two chose."""
+    criteria: tuple[str, ...] = Field((), exclude_if=lambda criteria: not criteria)
+    """Those that it was tried on, where the plan named any."""
     outcome: str | None = None
     review_due: date | None = None

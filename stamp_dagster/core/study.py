@@ -27,6 +27,8 @@ class Study(BaseModel):
     seated: tuple[str, ...]
     candidates: tuple[str, ...]
     reference: str | None
+    consensus: tuple[str, ...] = ()
+    """The labellers whose consensus is the reference, where it is no one person."""
     sources: dict[str, str]
     warnings: tuple[str, ...] = ()
     judges: dict[str, JudgeFile] = Field(default_factory=dict)
@@ -47,6 +49,15 @@ class Study(BaseModel):
     @property
     def roster(self) -> tuple[str, ...]:
         return self.seated + self.candidates
+
+    @property
+    def reference_labellers(self) -> tuple[str, ...]:
+        """Those whose labels decide."""
+        return self.labellers_behind(self.reference)
+
+    def labellers_behind(self, name: str | None) -> tuple[str, ...]:
+        """The labeller of this name, or all who make the consensus."""
+        return self.consensus if self.consensus and name == self.reference else tuple(filter(None, [name]))
 
     @property
     def partition_judges(self) -> tuple[str, ...]:

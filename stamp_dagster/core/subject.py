@@ -40,6 +40,8 @@ class Subject(BaseModel):
     """With ``entrant``, the heading that the figure is listed under."""
     entrant: str = ""
     """The judge, baseline or panel, in a family that is listed for each of them apart."""
+    criterion: str = ""
+    """Blank for a figure about the whole volume, and where the plan names no criterion."""
     tables: tuple[str, ...] = ()
     """From the one that holds the figure back to the rows."""
     judges: tuple[str, ...] = ()

@@ -54,8 +54,12 @@ class Columns(ConfigSection):
     messages: str | None = None
     context: str | None = None
     answer: str | None = None
+    answer_b: str | None = None
+    length: str | None = None
     criterion: str | None = None
+    criterion_id: str | None = None
     model: str | None = None
+    model_b: str | None = None
     category: str | None = None
     labeller: str | None = None
     judge: str | None = None
@@ -63,6 +67,7 @@ class Columns(ConfigSection):
     at: str | None = None
     selection_probability: str | None = None
     repeat: str | None = None
+    swapped: str | None = None
     probability: str | None = None
     truncated: str | None = None
     cause: str | None = None

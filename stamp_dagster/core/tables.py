@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import dropwhile
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -9,22 +10,32 @@ import pandera.pandas as pa
 from pandera.typing import Series
 from typing_extensions import TypeAliasType
 
+from stamp_dagster.core.own_columns import with_columns
 from stamp_dagster.core.study import Study
 
 IDS = ("draw_id", "item_id")
 _SHOWN = "shown"
 _ALWAYS = "always"
 _IF_PUBLIC = "if public"
+_DEFAULT = "default"
 
 
 def shown(**options: Any) -> Any:
-    """A column that figures need. It is published for every draw, held-out ones too."""
-    return pa.Field(metadata={_SHOWN: _ALWAYS}, **options)
+    """A column that figures need. It is published for every draw, held-out ones too.
+
+    Give a ``default`` to one that an earlier release's tables lack.
+    """
+    return _field(_ALWAYS, **options)
 
 
 def shown_if_public(**options: Any) -> Any:
     """A column that is published for public draws, and is blank for held-out ones."""
-    return pa.Field(metadata={_SHOWN: _IF_PUBLIC}, **options)
+    return _field(_IF_PUBLIC, **options)
+
+
+def _field(mark: str, **options: Any) -> Any:
+    default = {_DEFAULT: options.pop(_DEFAULT)} if _DEFAULT in options else {}
+    return pa.Field(metadata={_SHOWN: mark, **default}, **options)
 
 
 class Schema(pa.DataFrameModel):
@@ -43,17 +54,25 @@ class Schema(pa.DataFrameModel):
         return _no_rows(cls).copy(deep=False)
 
     @classmethod
+    def brought_up_to_date(cls, table: pd.DataFrame) -> pd.DataFrame:
+        """A stored table, with the columns that were added since its release.
+
+        They are declared in the order in which they came. So after one that it lacks, any that it has is the user's.
+        """
+        lacking = dict(dropwhile(lambda column: column[0] in table, _defaults(cls).items()))
+        return with_columns(table, **lacking) if lacking else table
+
+    @classmethod
     def held_out_columns(cls) -> list[str]:
         """Those that a held-out draw keeps."""
         return _marked(cls, _ALWAYS)
 
     @classmethod
-    def published_columns(cls) -> dict[str, str | None]:
+    def published_columns(cls) -> dict[str, str | bool | None]:
         """Each with what it holds where there is nothing to say."""
         columns = cls.to_schema().columns
-        return {
-            name: None if columns[name].nullable else "" for name in _marked(cls, _ALWAYS) + _marked(cls, _IF_PUBLIC)
-        }
+        names = _marked(cls, _ALWAYS) + _marked(cls, _IF_PUBLIC)
+        return {name: _defaults(cls).get(name, None if columns[name].nullable else "") for name in names}
 
     @classmethod
     def published_schema(cls) -> pa.DataFrameSchema:
@@ -78,7 +97,7 @@ class Schema(pa.DataFrameModel):
     @classmethod
     def is_made_from(cls, column: str, parent: "type[Schema]", source: str) -> bool:
         """For column lineage. An id is copied, and all else is made from the text of the draws."""
-        return source == column if column in (*IDS, "judge") else source in parent.text_columns()
+        return source == column if column in (*IDS, "criterion_id", "judge") else source in parent.text_columns()
 
     @classmethod
     def text_columns(cls) -> tuple[str, ...]:
@@ -97,6 +116,12 @@ Tables = Mapping[str, pd.DataFrame]
 def _no_rows(schema: type[Schema]) -> pd.DataFrame:
     dtypes = {name: column.dtype.type for name, column in schema.to_schema().columns.items()}
     return pd.DataFrame(columns=list(dtypes)).astype(dtypes)
+
+
+@cache
+def _defaults(schema: type[Schema]) -> dict[str, Any]:
+    notes = {name: column.metadata or {} for name, column in schema.to_schema().columns.items()}
+    return {name: note[_DEFAULT] for name, note in notes.items() if _DEFAULT in note}
 
 
 def _marked(schema: type[Schema], mark: str) -> list[str]:

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 PASS = "PASS"
 FAIL = "FAIL"
 UNSURE = "UNSURE"
 
 ALWAYS_PASS = "always-pass"
+DO_NOTHING = "do-nothing"
+"""What stands in always-PASS's place on the other scales."""
 PANEL = "panel"
+CONSENSUS = "consensus"
 
 # Why a grading has no verdict.
 BLANK = "blank"
@@ -18,6 +21,7 @@ WITHHELD = "withheld"
 HALTED = "halted"
 NOT_ASKED = "not_asked"
 GIVEN_UP = "given_up"
+OFF_SCALE = "off_scale"
 
 NOT_PUBLISHED = "(not published)"
 
@@ -34,6 +38,11 @@ def squash(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
+def fold(text: str) -> str:
+    """Reduce a cell to the word that it holds: ``Warm.`` and ``warm`` are one."""
+    return unicodedata.normalize("NFKC", text).strip().rstrip(".").casefold()
+
+
 def counted(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
@@ -44,3 +53,13 @@ def unused_prefix(prefix: str, taken: Iterable[str]) -> str:
     while clashes := [name for name in clashes if name.startswith(prefix)]:
         prefix += "x-"
     return prefix
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def on_each(sentences: Mapping[str, str | None], criteria: int) -> str:
+    """Join what is said on each criterion, naming them unless it is the same on all."""
+    said = {text: [name for name in sentences if sentences[name] == text] for text in sentences.values() if text}
+    return " ".join(text if len(names) == criteria else f"On {listed(names)}: {text}" for text, names in said.items())

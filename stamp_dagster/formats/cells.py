@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stamp_dagster.core.errors import Problems, quote
+from stamp_dagster.core.words import fold
 from stamp_dagster.formats.marks import FALSE, TRUE
 from stamp_dagster.formats.sheets import Sheet, texts_of
 
@@ -79,10 +80,6 @@ def identifier(text: str) -> str:
     if not text:
         raise ValueError("it is blank. Fill it in, or delete the row.")
     return unicodedata.normalize("NFC", text)
-
-
-def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().rstrip(".").casefold()
 
 
 def is_yes_or_no(text: str) -> bool:

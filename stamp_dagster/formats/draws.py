@@ -17,16 +17,27 @@ from stamp_dagster.formats.items import find_items
 from stamp_dagster.formats.sheets import Sheet
 
 OPTIONAL = ("item_id", "held_out", "question", "messages", "context", "answer", "criterion", "model", "category")
+PAIR_COLUMNS = ("answer_b", "model_b")
+"""Read only in a volume of pairs."""
 
 
 def read_draws(
-    source: Source, options: TableOptions, problems: Problems, reading: int = LATEST_READING
+    source: Source, options: TableOptions, problems: Problems, reading: int = LATEST_READING, *, pairs: bool = False
 ) -> pd.DataFrame:
-    return draws_in(read_table(source, ["draw_id"], OPTIONAL, options), options, problems, reading)
+    sheet = read_table(source, ["draw_id"], (*OPTIONAL, *PAIR_COLUMNS, "length"), options)
+    return draws_in(name_pair_columns(sheet) if pairs else sheet, options, problems, reading)
+
+
+def name_pair_columns(sheet: Sheet) -> Sheet:
+    """Beside ``answer_b``, people often write ``answer_a``."""
+    first = {
+        header: name for name in ("answer", "model") if not sheet.find(name) and (header := sheet.find(f"{name}_a"))
+    }
+    return name_columns(sheet.with_cells(sheet.cells.rename(columns=first)), [], PAIR_COLUMNS, Problems())
 
 
 def draws_in(sheet: Sheet, options: TableOptions, problems: Problems, reading: int = LATEST_READING) -> pd.DataFrame:
-    sheet = name_columns(sheet, ["draw_id"], OPTIONAL, problems)
+    sheet = name_columns(sheet, ["draw_id"], [*OPTIONAL, *filter(sheet.headers.__contains__, PAIR_COLUMNS)], problems)
     if sheet.cells.empty:
         problems.add(sheet.name, "it has a header and no rows. Add a row for each draw.")
     held_out = held_out_rows(sheet, problems)

@@ -11,6 +11,7 @@ import pandas as pd
 from stamp_dagster.core.errors import Problems
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.turns import adds_question
+from stamp_dagster.core.words import fold
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.conversations import read_conversation
 from stamp_dagster.formats.sheets import Sheet, texts_of
@@ -96,7 +97,7 @@ def _check_spellings(sheet: Sheet, draws: pd.DataFrame, problems: Problems) -> N
     faults: dict[int, str] = {}
     distinct = draws.drop_duplicates("item")
     for row, item, question in distinct.astype(object).itertuples(name=None):
-        other, its_question = by_spelling.setdefault("".join(cells.fold(item).split()), (item, question))
+        other, its_question = by_spelling.setdefault("".join(fold(item).split()), (item, question))
         if other != item and (question == its_question or not (question and its_question)):
             faults[row] = _pair(sheet, item, "differs from", other) + " only in letter case or punctuation."
         elif question:

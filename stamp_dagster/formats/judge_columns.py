@@ -6,12 +6,11 @@ from collections.abc import Collection
 
 from stamp_dagster.core.errors import Problems, quote
 from stamp_dagster.core.scale import Scale
-from stamp_dagster.core.table_options import TableOptions
-from stamp_dagster.core.words import squash
+from stamp_dagster.core.words import fold, squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.marks import is_mark
 from stamp_dagster.formats.sheets import Sheet
-from stamp_dagster.formats.verdict_words import HOW_TO_MAP, VerdictWords
+from stamp_dagster.formats.verdict_words import HOW_TO_MAP, VerdictWords, grading
 
 _SCORE_HEADER = re.compile("score|judge|grade|rating|verdict", re.IGNORECASE)
 _MOST_GRADES = 5
@@ -19,12 +18,14 @@ _HOW = f"If it is a judge, name it with --judge, and map its words with {HOW_TO_
 
 
 def find_judges(
-    sheet: Sheet, taken: Collection[str | None], reserved: Collection[str], options: TableOptions, problems: Problems
+    sheet: Sheet, taken: Collection[str | None], reserved: Collection[str], known: VerdictWords, problems: Problems
 ) -> list[str]:
     """The columns in which most filled cells are verdicts. A stray word in one is then an error."""
-    known = VerdictWords(options)
+    if not known.scale.takes_thresholds:
+        free = [one for one in sheet.headers if one not in taken and squash(one) not in map(squash, reserved)]
+        return [one for one in free if not is_mark(one) and _is_on_scale(sheet, one, known, problems)]
     words = {word for word, meaning in known.meanings.items() if meaning}
-    unusable = set(map(known.spelling, options.unusable_words))
+    unusable = known.unusable
     judges = []
     for header in (one for one in sheet.headers if one not in taken):
         filled = Counter[str]()
@@ -33,7 +34,7 @@ def find_judges(
             text = text if len(text) <= 200 else f"{text[:100]} {text[-100:]}"
             if (word := known.spelling(text)) and word not in unusable:
                 filled[word] += n
-                as_typed += n * (cells.fold(text) in words)
+                as_typed += n * (fold(text) in words)
         # Numbers such as 0.0 fill half of many a column that is no judge, so respelt verdicts must fill all of it.
         is_judge = bool(filled) and (2 * as_typed >= filled.total() or filled.keys() <= known.meanings.keys())
         is_judge = is_judge and not words.isdisjoint(filled)
@@ -47,6 +48,18 @@ def find_judges(
         if why:
             problems.warn(sheet.name, f"column {quote(header)} is not scored: {why}")
     return judges
+
+
+def _is_on_scale(sheet: Sheet, header: str, words: VerdictWords, problems: Problems) -> bool:
+    """Whether most of a column's filled cells are values on the scale. One that may be a judge is named."""
+    read = Counter[bool]()
+    for text, n in Counter(sheet.cells[header].tolist()).items():
+        if (value := words.read(text.strip()[:200])) is not None:
+            read["verdict" in grading(value)] += n
+    if read[True] <= read[False] and (read[True] or not read or _SCORE_HEADER.search(header)):
+        what = f"it is not mostly {words.scale.wording}. If it is a judge, name it with --judge."
+        problems.warn(sheet.name, f"column {quote(header)} is not scored: {what}")
+    return read[True] > read[False]
 
 
 def _why_not(header: str, filled: Counter[str], words: Collection[str], scale: Scale) -> str:

@@ -16,7 +16,7 @@ LONGEST_NAME = 40
 
 _SPLIT = re.compile(r"\w*splits?|subset|set|partition|visibility|tags?")
 """Keys whose value may name the held-out part of a data set."""
-_TEXTS = ("question", "messages", "context", "answer", "criterion")
+_TEXTS = ("question", "messages", "context", "answer", "answerb", "criterion")
 _OPENS_RECORD = re.compile(r"\s*[{\[]")
 _PAIR = re.compile(
     rf"""["']([^"'\\]{{1,{LONGEST_NAME}}})\\*["']\s*:\s*(?=\\*["']?(\[[^\]]{{0,500}}|[^"'\\,}}]{{0,100}}))"""

@@ -1,28 +1,42 @@
 """Finds the labels and the judges in a sheet that has a row per draw and a column per judge."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pydantic import ValidationError
 
+from stamp_dagster.core.criterion import Criterion
+from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError, Problems, quote
+from stamp_dagster.core.plan import Plan
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import TableOptions
-from stamp_dagster.core.words import ALWAYS_PASS, squash
+from stamp_dagster.core.words import squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import other_headers, rename_columns
-from stamp_dagster.formats.draws import OPTIONAL
+from stamp_dagster.formats.criteria import (
+    SWAPPED,
+    NameParts,
+    as_criterion_id,
+    refuse_mixed_labels,
+    split_name,
+    warn_of_off_scale,
+)
+from stamp_dagster.formats.draws import OPTIONAL, PAIR_COLUMNS
 from stamp_dagster.formats.judge_columns import find_judges
+from stamp_dagster.formats.sheet_rows import SheetRows
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.table_files import read_sheet
-from stamp_dagster.formats.toml import describe
-from stamp_dagster.formats.verdict_words import column_words
+from stamp_dagster.formats.toml import Model, describe
+from stamp_dagster.formats.verdict_words import VerdictWords, column_words, gradings
+from stamp_dagster.scales import scale_of
 
-KNOWN = ("draw_id", *OPTIONAL, "selection_probability")
-_NEVER_JUDGES = (*KNOWN, "truncated")
+KNOWN = ("draw_id", *OPTIONAL, *PAIR_COLUMNS, "length", "selection_probability", "criterion_id", SWAPPED)
+_NEVER_JUDGES = (*KNOWN, "length_b", "truncated")
 
 
 @dataclass(frozen=True)
@@ -33,21 +47,34 @@ class Layout:
     item: str | None = None
     judges: Sequence[str] = ()
     seated: Sequence[str] = ()
+    settings: CriterionSettings = field(default_factory=CriterionSettings)
+    """The scale of every criterion."""
+    criteria: Sequence[str] = ()
+    """Those that headers, or the names of a log's judges, may start or end with."""
 
     @property
     def named(self) -> list[str]:
         return [*self.labels, *self.judges, *self.seated, *([self.item] if self.item else [])]
 
+    @property
+    def scale(self) -> Scale:
+        return scale_of(self.settings)
+
+    def parts(self, name: str) -> NameParts:
+        return split_name(name, self.criteria, compares=self.scale.compares)
+
 
 @dataclass(frozen=True)
-class VerdictColumns:
-    """A sheet's columns of verdicts, by their headers."""
+class SheetVerdicts:
+    """A sheet's verdicts as two tables, in which ``draw`` is the number of a row of ``rest``."""
 
-    labels: dict[str, "pd.Series[str]"]
-    judges: dict[str, "pd.Series[str]"]
+    labels: pd.DataFrame
+    gradings: pd.DataFrame
     seated: tuple[str, ...]
+    criteria: dict[str, str]
+    """The text of each that the sheet names."""
     rest: Sheet
-    """The other columns, with the item's named ``item_id``."""
+    """The other columns, with a row for each draw, and the item's named ``item_id``."""
 
 
 def open_sheet(source: Source, layout: Layout, options: TableOptions) -> Sheet:
@@ -55,47 +82,94 @@ def open_sheet(source: Source, layout: Layout, options: TableOptions) -> Sheet:
     return read_sheet(source, named, sheet=options.sheet, enough=named)
 
 
-def split_verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems: Problems) -> VerdictColumns:
+def split_verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems: Problems) -> SheetVerdicts:
     sheet = rename_columns(sheet, options.columns.given(), KNOWN)
+    columns = _verdict_columns(sheet, layout, options, problems)
+    rest = sheet.cells.drop(columns=[*columns.labels, *columns.judges])
+    if columns.item:
+        replaced = {"itemid", *({squash(columns.item)} - set(map(squash, KNOWN)))}
+        rest = rest.drop(columns=[one for one in rest if squash(str(one)) in replaced])
+        rest["item_id"] = sheet.cells[columns.item]
+    rows = SheetRows.of(sheet.with_cells(rest), layout.scale, layout.criteria, problems)
+
+    def read(header: str, *, labels: bool) -> pd.DataFrame:
+        who, criterion, swapped = layout.parts(header)
+        if not (criterion or rows.has_criteria or len(layout.criteria) < 2):
+            what = f"column {quote(header)} names no criterion. Put one of {', '.join(layout.criteria)} in its header."
+            problems.add(sheet.name, what, [sheet.header_row])
+        words = column_words(options, header, labels=labels, scale=layout.scale)
+        return rows.keys.assign(
+            who=spellings.setdefault(squash(who), who) if layout.criteria or swapped else who,
+            criterion_id=criterion or rows.keys["criterion_id"],
+            swapped=swapped | rows.keys[SWAPPED],
+            verdict=cells.convert(sheet, header, words.read, problems),
+        )
+
+    spellings: dict[str, str] = {}
+    none = rows.keys.head(0).assign(who="", verdict=None)
+    labels = pd.concat([none, *(read(header, labels=True) for header in columns.labels)]).dropna(subset="verdict")
+    judged = pd.concat([none, *(read(header, labels=False) for header in columns.judges)])
+    labels = labels.drop_duplicates(["draw", "who", "criterion_id", "verdict"])  # A pair's two rows repeat its label.
+    for table, key in ((labels, []), (judged, [SWAPPED])):
+        if len(twice := table.index[table.duplicated(["draw", "who", "criterion_id", *key], keep=False)].unique()):
+            problems.add(sheet.name, "a draw has two verdicts from one rater on one criterion. Keep one.", twice)
+    labels = labels.rename(columns={"who": "labeller"}).drop(columns=SWAPPED)
+    judged = judged.rename(columns={"who": "judge"}).drop(columns="selection_probability")
+    judged = judged.assign(**gradings(judged["verdict"]))
+    criteria = dict.fromkeys(layout.criteria, "") | rows.criteria
+    refuse_mixed_labels(sheet.name, labels, [Criterion(one, layout.scale) for one in criteria or [""]], problems)
+    warn_of_off_scale(sheet.name, judged, problems)
+    seated = (spellings.get(squash(who), who) for who in (layout.parts(header).who for header in columns.seated))
+    return SheetVerdicts(labels, judged, tuple(dict.fromkeys(seated)), criteria, rows.draws)
+
+
+class _Columns(NamedTuple):
+    labels: list[str]
+    judges: list[str]
+    seated: list[str]
+    item: str | None
+
+
+def _verdict_columns(sheet: Sheet, layout: Layout, options: TableOptions, problems: Problems) -> _Columns:
     scored = [one.name for one in options.thresholds if one.name]
-    headers = _find_columns(sheet, [*layout.named, *scored])
+    headers = _find_columns(sheet, [*layout.named, *scored], layout)
     labels, seated, named, scores = (
-        list(dict.fromkeys(headers[name] for name in names))
+        list(dict.fromkeys(header for name in names for header in headers[name]))
         for names in (layout.labels, layout.seated, layout.judges, scored)
     )
-    item = headers[layout.item] if layout.item else None
+    item = headers[layout.item][0] if layout.item else None
     if options.threshold("") and not (named or seated):
         raise InputError(
             f"{sheet.name}: nothing says which columns of numbers are judges' scores. Name each with --judge, "
             "or in its threshold, as in --pass-if 'NAME>=0.5'."
         )
-    found = named or [*find_judges(sheet, {*labels, *seated, *scores, item}, _NEVER_JUDGES, options, problems), *scores]
+    taken = {*labels, *seated, *scores, item}
+    found = named or [
+        *find_judges(sheet, taken, _NEVER_JUDGES, VerdictWords(options, scale=layout.scale), problems),
+        *scores,
+    ]
     judges = list(dict.fromkeys([*seated, *(one for one in found if named or one not in labels)]))
     for header in judges:
         if header in labels:
             raise InputError(f"{sheet.name}: column {quote(header)} can't be both the label and a judge. Choose one.")
-        if header == ALWAYS_PASS:
-            raise InputError(f"{sheet.name}: {ALWAYS_PASS} is scored in every table, unasked. Rename that column.")
-
-    def read(header: str) -> "pd.Series[str]":
-        return cells.convert(sheet, header, column_words(options, header, labels=header in labels).read, problems)
-
-    rest = sheet.cells.drop(columns=[*labels, *judges])
-    if item:
-        replaced = {"itemid", *({squash(item)} - set(map(squash, KNOWN)))}
-        rest = rest.drop(columns=[one for one in rest if squash(str(one)) in replaced])
-        rest["item_id"] = sheet.cells[item]
-    return VerdictColumns(
-        {header: read(header) for header in labels},
-        {header: read(header) for header in judges},
-        tuple(seated),
-        sheet.with_cells(rest),
-    )
+        if (who := layout.parts(header).who) == layout.scale.do_nothing.name:
+            raise InputError(f"{sheet.name}: {who} is scored in every table, unasked. Rename that column.")
+        if not who:
+            raise InputError(
+                f"{sheet.name}: column {quote(header)} names no judge. Put its judge's name in the header."
+            )
+    return _Columns(labels, judges, seated, item)
 
 
-def _find_columns(sheet: Sheet, names: Sequence[str]) -> dict[str, str]:
+def _find_columns(sheet: Sheet, names: Sequence[str], layout: Layout) -> dict[str, list[str]]:
+    """The headers of each name: its own, and those that add a criterion or an order to it."""
     problems = Problems()
-    found = {name: header for name in names if (header := sheet.find(name))}
+    longer = {one: squash(parts.who) for one in sheet.headers if (parts := layout.parts(one)).who != one}
+    found = {
+        name: own
+        for name in names
+        if (own := [*filter(None, [sheet.find(name)]), *(one for one, who in longer.items() if who == squash(name))])
+    }
     for name in names:
         if name not in found:
             remedy = other_headers(sheet, name, [*KNOWN, *names])
@@ -110,8 +184,23 @@ def _find_columns(sheet: Sheet, names: Sequence[str]) -> dict[str, str]:
 
 
 def table_options(**given: Any) -> TableOptions:
+    return _from_options(TableOptions, given)
+
+
+def layout_on_scale(layout: Layout, options: TableOptions, criteria: Sequence[str], /, **scale: Any) -> Layout:
+    """``scale`` has the keys of a criterion in a plan."""
+    settings = _from_options(CriterionSettings, scale)
+    if not scale_of(settings).takes_thresholds and (options.pass_if or options.pass_words or options.fail_words):
+        raise InputError(
+            f"A {settings.scale} scale keeps its values, so it takes no threshold and no word for PASS or FAIL."
+        )
+    named = _from_options(Plan, {"criteria": dict.fromkeys(map(as_criterion_id, criteria), settings)}).criteria
+    return replace(layout, settings=settings, criteria=tuple(named))
+
+
+def _from_options(model: type[Model], given: Mapping[str, Any]) -> Model:
     """Options from a command line or a call, where None is not given."""
     try:
-        return TableOptions.model_validate({key: value for key, value in given.items() if value is not None})
+        return model.model_validate({key: value for key, value in given.items() if value is not None})
     except ValidationError as error:
         raise InputError(*(describe("The options", "", one) for one in error.errors())) from error

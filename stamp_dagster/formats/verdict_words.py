@@ -1,15 +1,21 @@
 """Reads a cell as a value on a scale, by the scale's words and by the user's own words and thresholds."""
 
 from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
 
 from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import TableOptions
-from stamp_dagster.core.words import UNSURE, squash
-from stamp_dagster.formats.cells import NO_NUMBER, fold, is_number, is_yes_or_no, number
-from stamp_dagster.scales import scale_named
+from stamp_dagster.core.words import BLANK, OFF_SCALE, UNSURE, fold, squash
+from stamp_dagster.formats.cells import NO_NUMBER, is_number, is_yes_or_no, number
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 HOW_TO_MAP = "--pass-word, --fail-word and --unusable-word, or a threshold such as --pass-if 'NAME>=0.5'"
+_OR_A_SCALE = " To keep them as scores, name their scale: with --scale score, or under [criteria] in a plan."
+_OFF_SCALE = "\0"
+"""Read from a judge's cell that is off its scale. No value can be this."""
 
 
 class VerdictWords:
@@ -22,18 +28,22 @@ class VerdictWords:
         *,
         labels: bool = False,
         how_to_map: str = HOW_TO_MAP,
-        scale: Scale | None = None,
+        scale: Scale = PASS_FAIL,
     ) -> None:
-        self.scale = scale or scale_named()
-        self._threshold = options.threshold(name)
+        self.scale = scale
+        self._labels = labels
+        self._threshold = options.threshold(name) if scale.takes_thresholds else None
         self._how_to_map = how_to_map
         own: dict[str, str | None] = {}
-        for meaning, typed in (*self.scale.own_words(options).items(), (None, options.unusable_words)):
+        for meaning, typed in (*scale.own_words(options).items(), (None, options.unusable_words)):
             for word in typed:
                 if own.setdefault(_plain(word), meaning) != meaning:
                     raise InputError(f"The verdict word {quote(word)} is given two meanings. Keep one.")
-        self.meanings = {"": None, **self.scale.words, "unsure": UNSURE if labels else None, **own}
+        words = (scale.for_labels(PASS_FAIL.values) if labels else scale).words
+        usual = {_plain(word): value for word, value in words.items()}
+        self.meanings = {"": None, **usual, "unsure": UNSURE if labels else None, **own}
         """None is no verdict."""
+        self.unusable = set(map(self.spelling, options.unusable_words))
 
     def spelling(self, text: str) -> str:
         """The word under which a cell is looked up in ``meanings``. A chat model writes ``**PASS**``."""
@@ -41,7 +51,7 @@ class VerdictWords:
         return word if word in self.meanings else word.strip("*_`\"'. ") or word
 
     def read(self, text: str) -> str | None:
-        """Raises ``ValueError`` for a cell that nothing covers."""
+        """Raises ``ValueError`` for a cell that nothing covers. What it reads of a judge goes to ``grading``."""
         word = self.spelling(text)
         numeric = is_number(fold(text))
         unusable = word in self.meanings and self.meanings[word] is None
@@ -51,18 +61,34 @@ class VerdictWords:
             return self.meanings[word]
         if self._threshold and word in NO_NUMBER:
             return None
-        how = self._how_to_map
         values = self.scale.wording
-        if self.scale.takes_thresholds and is_yes_or_no(text):
+        if not self.scale.takes_thresholds:  # There is nothing that the user could map it to.
+            if self._labels:
+                raise ValueError(f"{quote(text)} is off the scale: it is not {values}. Correct it or leave it blank.")
+            return _OFF_SCALE
+        how = self._how_to_map
+        if is_yes_or_no(text):
             raise ValueError(f"nothing says whether {quote(text)} means {values}. Say which with {how}.")
-        if self.scale.takes_thresholds and numeric:
-            raise ValueError(f"it holds scores, and nothing says which of them pass. Say so with {how}.")
+        if numeric:
+            raise ValueError(f"it holds scores, and nothing says which of them pass. Say so with {how}.{_OR_A_SCALE}")
         raise ValueError(f"{quote(text)} is not {values}. Correct it, leave it blank, or map it with {how}.")
 
 
-def column_words(options: TableOptions, name: str, *, labels: bool) -> VerdictWords:
+def grading(read: str | None) -> dict[str, str | None]:
+    """What was read of a judge's cell, as a row's verdict or its cause."""
+    return {"cause": OFF_SCALE} if read == _OFF_SCALE else {"verdict": read}
+
+
+def gradings(read: "pd.Series[Any]", causes: "pd.Series[Any] | str" = BLANK) -> dict[str, "pd.Series[Any]"]:
+    """The same for a column. ``causes`` are for the cells that are blank."""
+    is_off = read == _OFF_SCALE
+    causes = pd.Series(causes, read.index, dtype=object).where(read.isna()).mask(is_off, OFF_SCALE)
+    return {"verdict": read.where(~is_off, None), "cause": causes.astype("str")}
+
+
+def column_words(options: TableOptions, name: str, *, labels: bool, scale: Scale = PASS_FAIL) -> VerdictWords:
     """Where judges and people share options. A threshold that names nobody is for the judges: people seldom score."""
-    return VerdictWords(options.named_thresholds_only() if labels else options, name, labels=labels)
+    return VerdictWords(options.named_thresholds_only() if labels else options, name, labels=labels, scale=scale)
 
 
 def _plain(text: str) -> str:

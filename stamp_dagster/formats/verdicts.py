@@ -1,9 +1,11 @@
 """Reads a volume's labels and recorded gradings."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 
+from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import Problems, quote
 from stamp_dagster.core.section import judge_name
@@ -11,11 +13,21 @@ from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.words import BLANK, squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns, read_table
+from stamp_dagster.formats.criteria import (
+    SWAPPED,
+    are_named,
+    have_pairs,
+    refuse_mixed_labels,
+    warn_of_off_scale,
+    with_criteria,
+    with_order,
+)
 from stamp_dagster.formats.damage import check_quotes, refuse_slid_text, refuse_swallowing_header
 from stamp_dagster.formats.dates import date_reader
 from stamp_dagster.formats.held_out import marked_rows
 from stamp_dagster.formats.sheets import Sheet, texts_of
-from stamp_dagster.formats.verdict_words import HOW_TO_MAP, VerdictWords, refuse_idle_thresholds
+from stamp_dagster.formats.verdict_words import HOW_TO_MAP, VerdictWords, gradings, refuse_idle_thresholds
+from stamp_dagster.scales import UNNAMED
 
 OPTIONAL_BY = {"labeller": ("at", "selection_probability"), "judge": ("repeat", "probability", "truncated", "cause")}
 """The optional columns of a table of verdicts, by the column that says who gave each."""
@@ -23,16 +35,23 @@ _CHECKED = {"draw_id", "verdict", *OPTIONAL_BY, *OPTIONAL_BY["labeller"], *OPTIO
 
 
 def read_labels(
-    source: Source | None, options: TableOptions, draws: pd.DataFrame | None, problems: Problems, *, flags: bool = False
+    source: Source | None,
+    options: TableOptions,
+    draws: pd.DataFrame | None,
+    problems: Problems,
+    criteria: Sequence[Criterion] = (UNNAMED,),
+    *,
+    flags: bool = False,
 ) -> pd.DataFrame:
     """With ``flags``, a message names the command's options and not the plan's keys."""
-    sheet = _open(source, "labeller", options, draws, problems)
+    sheet = _open(source, "labeller", options, draws, criteria, problems)
     in_plan = 'Set date_order = "day-first" or "month-first" under [tables.labels] in the plan.'
     moment = date_reader(sheet.cells["at"].unique(), options.date_order, "Give --date-order." if flags else in_plan)
-    table = sheet.cells.assign(
+    table = with_criteria(sheet, criteria, problems)
+    table = table.assign(
         draw_id=_draw_ids(sheet, draws, problems),
         labeller=cells.convert(sheet, "labeller", cells.identifier, problems),
-        verdict=_verdicts(sheet, "labeller", options, problems, flags),
+        verdict=_verdicts(sheet, table["criterion_id"], "labeller", options, criteria, problems, flags),
         at=cells.convert(sheet, "at", moment, problems),
         selection_probability=cells.convert(sheet, "selection_probability", cells.chance, problems).astype(float),
     )
@@ -43,49 +62,80 @@ def read_labels(
     if len(blank := sheet.cells.index[sheet.cells["verdict"].str.strip() == ""]):
         problems.warn(sheet.name, "the verdict is blank, so the draw counts as not labelled.", blank)
     table = table[table["verdict"].notna()]
-    cells.refuse_repeats(sheet, table, ["draw_id", "labeller"], "Keep one label.", problems)
+    key = ["draw_id", "labeller", *further_columns("labeller", criteria)]
+    cells.refuse_repeats(sheet, table, key, "Keep one label." + _or_declare(sheet, key), problems)
     refuse_partial_weights(sheet, table, problems)
+    refuse_mixed_labels(sheet.name, table, criteria, problems)
     return table
 
 
 def read_gradings(
-    source: Source | None, options: TableOptions, draws: pd.DataFrame | None, problems: Problems, *, flags: bool = False
+    source: Source | None,
+    options: TableOptions,
+    draws: pd.DataFrame | None,
+    problems: Problems,
+    criteria: Sequence[Criterion] = (UNNAMED,),
+    *,
+    flags: bool = False,
 ) -> pd.DataFrame:
-    sheet = _open(source, "judge", options, draws, problems)
-    table = sheet.cells.assign(
+    sheet = _open(source, "judge", options, draws, criteria, problems)
+    table = with_order(sheet, with_criteria(sheet, criteria, problems), criteria, problems)
+    table = table.assign(
         draw_id=_draw_ids(sheet, draws, problems),
         judge=cells.convert(sheet, "judge", lambda text: judge_name(cells.identifier(text)), problems),
-        verdict=_verdicts(sheet, "judge", options, problems, flags),
+        **gradings(
+            _verdicts(sheet, table["criterion_id"], "judge", options, criteria, problems, flags),
+            cells.convert(sheet, "cause", lambda text: text or BLANK, problems),
+        ),
         repeat=cells.convert(sheet, "repeat", cells.count, problems),
         probability=cells.convert(sheet, "probability", cells.probability, problems).astype(float),
         truncated=cells.convert(sheet, "truncated", cells.flag, problems).astype(bool),
     )
     _refuse_two_spellings(sheet, table["judge"], problems)
-    remedy = "Keep one, or number them from 0 in a repeat column."
-    cells.refuse_repeats(sheet, table, ["draw_id", "judge", "repeat"], remedy, problems)
+    key = ["draw_id", "judge", "repeat", *further_columns("judge", criteria)]
+    remedy = "Keep one, or number them from 0 in a repeat column." + _or_declare(sheet, key)
+    cells.refuse_repeats(sheet, table, key, remedy, problems)
     scored = set(texts_of(table["judge"][~table["repeat"].astype(bool)]))
     for judge in sorted(set(texts_of(table["judge"])) - scored - {None}):
         what = f"{sheet.quote(judge, 'this judge')} has no repeat 0, which is the scored one. Number repeats from 0."
         problems.add(sheet.name, what, table.index[table["judge"] == judge][:1])
-    cause = cells.convert(sheet, "cause", lambda text: text or BLANK, problems)
-    return table.assign(cause=cause.where(table["verdict"].isna()).astype("str"))
+    warn_of_off_scale(sheet.name, table, problems)
+    return table
+
+
+def further_columns(who: str, criteria: Sequence[Criterion]) -> list[str]:
+    """Those that tell one person's or judge's verdicts on a draw apart. Other volumes may use these names freely."""
+    return ["criterion_id"] * are_named(criteria) + [SWAPPED] * (who == "judge" and have_pairs(criteria))
+
+
+def _or_declare(sheet: Sheet, key: Sequence[str]) -> str:
+    unread = [name for name in ("criterion_id", SWAPPED) if name not in key and sheet.find(name)]
+    return f" To use {unread[0]}, give each criterion and its scale under [criteria] in the plan." if unread else ""
 
 
 def refuse_partial_weights(sheet: Sheet, labels: pd.DataFrame, problems: Problems) -> None:
     """Weighting some of a labeller's labels and not others would give a figure that means nothing."""
     given = labels["selection_probability"].notna()
-    gaps = labels["labeller"].isin(labels.loc[given, "labeller"]) & ~given
+    gaps = (
+        labels.assign(given=given).groupby(["labeller", "criterion_id"], dropna=False)["given"].transform("any")
+        & ~given
+    )
     if gaps.any():
         what = "this labeller's other labels have a selection_probability. Give one here too; 1 means certain."
         problems.add(sheet.name, what, labels.index[gaps])
 
 
 def _open(
-    source: Source | None, who: str, options: TableOptions, draws: pd.DataFrame | None, problems: Problems
+    source: Source | None,
+    who: str,
+    options: TableOptions,
+    draws: pd.DataFrame | None,
+    criteria: Sequence[Criterion],
+    problems: Problems,
 ) -> Sheet:
     """A table that the volume lacks is an empty one. Without ``draws``, any row may be about a held-out one."""
-    required = ("draw_id", who, "verdict")
-    optional = OPTIONAL_BY[who]
+    required = ["draw_id", who, "verdict", *["criterion_id"] * (len(criteria) > 1)]
+    optional = [*OPTIONAL_BY[who], *(name for name in further_columns(who, criteria) if name not in required)]
     if source is None:
         return Sheet("", pd.DataFrame(columns=[*required, *optional], dtype="str"))
     held_out = set() if draws is None else set(draws.loc[draws["held_out"], "draw_id"].dropna())
@@ -101,21 +151,32 @@ def _open(
     return sheet
 
 
-def _verdicts(sheet: Sheet, who: str, options: TableOptions, problems: Problems, flags: bool) -> "pd.Series[str]":
-    """The verdicts, with each score read by the threshold of the judge or labeller in column ``who``."""
+def _verdicts(
+    sheet: Sheet,
+    ids: "pd.Series[str]",
+    who: str,
+    options: TableOptions,
+    criteria: Sequence[Criterion],
+    problems: Problems,
+    flags: bool,
+) -> "pd.Series[str]":
+    """The verdicts, each on its criterion's scale, and by the threshold of the judge or labeller in column ``who``."""
     labels = who == "labeller"
     how = f"pass_words, fail_words, unusable_words or pass_if under [tables.{'labels' if labels else 'gradings'}]"
     words = partial(VerdictWords, options, labels=labels, how_to_map=HOW_TO_MAP if flags else f"{how} in the plan")
-    if sheet.cells.empty or not (named := {squash(one.name) for one in options.thresholds} - {""}):
-        return cells.convert(sheet, "verdict", words().read, problems)
+    named = set() if sheet.cells.empty else {squash(one.name) for one in options.thresholds} - {""}
+    if not named and len(criteria) == 1:
+        return cells.convert(sheet, "verdict", words(scale=criteria[0].scale).read, problems)
     names = sheet.cells[who].unique().tolist()
-    refuse_idle_thresholds(sheet.name, options, names, problems)
+    if named:
+        refuse_idle_thresholds(sheet.name, options, names, problems)
     rule = sheet.cells[who].map({name: squash(name) if squash(name) in named else "" for name in names})
-    parts = [
-        cells.convert(sheet.with_cells(rows), "verdict", words(str(name)).read, problems)
-        for name, rows in sheet.cells.groupby(rule)
-    ]
-    return pd.Series(pd.concat(parts).sort_index())
+    scales = {one.id: one.scale for one in criteria}
+    read = pd.Series([None] * len(rule), rule.index, dtype=object)
+    for (name, criterion), rows in sheet.cells.groupby([rule, ids]):
+        reader = words(str(name), scale=scales[str(criterion)])
+        read[rows.index] = cells.convert(sheet.with_cells(rows), "verdict", reader.read, problems)
+    return read
 
 
 def _draw_ids(sheet: Sheet, draws: pd.DataFrame | None, problems: Problems) -> "pd.Series[str]":

@@ -141,7 +141,7 @@ def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False)
     return said | {
         "draws": _records(draws.counted),
         "left_out": _records(draws.left_out),
-        "labels": _records(labels[labels["labeller"].isin(subject.labellers)]),
+        "labels": _records(_on_its_criterion(labels[labels["labeller"].isin(subject.labellers)], subject)),
         "attempts": _with_replies(basis, _records(attempts), private & (not held_out)),
     }
 
@@ -188,10 +188,14 @@ def _attempts(tables: Tables, subject: Subject, selection: Selection | None) -> 
     names = [name for name in subject.tables if name in paid] if subject.calls == "read" else paid
     parts = [tables[name].assign(table=name) for name in names] or [tables[paid[0]].head(0).assign(table="")]
     rows = pd.concat(parts, ignore_index=True)
-    rows = rows[rows["judge"].isin(subject.judges)]
+    rows = _on_its_criterion(rows[rows["judge"].isin(subject.judges)], subject)
     if subject.variants and selection:
         rows = rows[rows["variant"].isin(subject.variants) & rows["draw_id"].isin(selection.draw_ids)]
     return rows[rows["stopped"].notna()] if subject.calls == "owed" else rows
+
+
+def _on_its_criterion(rows: pd.DataFrame, subject: Subject) -> pd.DataFrame:
+    return rows[rows["criterion_id"] == subject.criterion] if subject.criterion else rows
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

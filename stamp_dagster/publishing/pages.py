@@ -4,13 +4,14 @@ Templates are imported only where a page is made, since ``stamp score`` prints t
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
 from stamp_dagster import studies
+from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.disk import write_text
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Results
@@ -18,11 +19,14 @@ from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.terminal import say
 from stamp_dagster.report import explanations
 from stamp_dagster.report.blocks import ReportSection
+from stamp_dagster.report.criteria import placed, section_of
 from stamp_dagster.report.study_report import Material, Opening, PublicTables, StudyReport
 from stamp_dagster.report.tables import Table
 from stamp_dagster.report.terminal import print_table
+from stamp_dagster.scales import criteria_of
 
 Placed = TypeVar("Placed")
+_CRITERIA_PLACE = 10
 
 
 @cache
@@ -55,7 +59,8 @@ def scope(results: Results) -> str:
 
 
 def headline_tables(results: Results) -> list[Table]:
-    return [table for report in _reports() for table in report.headline_tables(results)]
+    parts = [results, *map(results.on, results.criterion_ids)]
+    return [placed(table, part) for part in parts for report in _reports() for table in report.headline_tables(part)]
 
 
 def printed_value(figure_id: str, figure: Figure) -> str:
@@ -68,8 +73,26 @@ def sections(results: Results, tables: PublicTables, *, whole: bool = False) -> 
     from stamp_dagster.report.page import other_figures
 
     material = Material(results, tables, whole)
-    made = [section for make in _in_order(report.sections for report in _reports()) if (section := make(material))]
+    of_volume = [report.sections for report in _reports()]
+    of_criteria = [report.criterion_sections for report in _reports()]
+    if results.criterion_ids:
+        for criterion in criteria_of(results.criteria):
+            of_volume.append({_CRITERIA_PLACE: partial(_criterion_section, criterion, _in_order(of_criteria))})
+    else:
+        of_volume += of_criteria
+    made = [section for make in _in_order(of_volume) if (section := make(material))]
     return [*made, other_figures(results, made, _styles())]
+
+
+def _criterion_section(
+    criterion: Criterion, makers: Iterable[Callable[[Material], ReportSection | None]], material: Material
+) -> ReportSection:
+    own = material.on(criterion)
+    blocks = [
+        f"Each label and verdict is {criterion.scale.wording}.",
+        *(placed(make(own), own.results) for make in makers),
+    ]
+    return ReportSection(section_of(criterion.id), f"Criterion: {criterion.id}", blocks, criterion.id)
 
 
 def render_page(results: Results, tables: PublicTables) -> str:
@@ -86,16 +109,27 @@ def write_report(results: Results, folder: Path, tables: PublicTables) -> None:
 
 def print_results(results: Results) -> None:
     say(results.title)
-    for passage in _in_order(report.terminal for report in _reports()):
+    of_volume = [report.terminal for report in _reports()]
+    of_criteria = [report.criterion_terminal for report in _reports()]
+    for part in map(results.on, results.criterion_ids):
+        say(f"\nCriterion: {part.criterion_id}")
+        _print_passages(of_criteria, part)
+    _print_passages(of_volume if results.criterion_ids else of_volume + of_criteria, results)
+    for sentence in _opening(results).standing:
+        say(sentence)
+    for warning in results.warnings:
+        say(f"Note: {warning}")
+
+
+def _print_passages(
+    by_place: Iterable[Mapping[int, Callable[[Results], Iterable[str | Table]]]], results: Results
+) -> None:
+    for passage in _in_order(by_place):
         for block in passage(results):
             if isinstance(block, Table):
                 print_table(block)
             else:
                 say(block)
-    for sentence in _opening(results).standing:
-        say(sentence)
-    for warning in results.warnings:
-        say(f"Note: {warning}")
 
 
 def write_index(workspace: Workspace) -> None:

@@ -22,6 +22,11 @@ def public_study(study: Study, draws: pd.DataFrame) -> Study:
     plan = study.plan
     if plan.criterion and not (draws.loc[~draws["held_out"], "criterion"] == plan.criterion).any():
         plan = plan.model_copy(update={"criterion": NOT_PUBLISHED})  # It may be the held-out items' alone.
+    if draws["held_out"].all():
+        criteria = {
+            name: one.model_copy(update={"text": one.text and NOT_PUBLISHED}) for name, one in plan.criteria.items()
+        }
+        plan = plan.model_copy(update={"criteria": criteria})
     judges = {name: _public_file(file) for name, file in study.judges.items()}
     return study.model_copy(update={"plan": plan, "judges": judges})
 

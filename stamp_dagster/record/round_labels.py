@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.errors import InputError, Problems, quote
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.record.rounds import (
@@ -18,6 +19,7 @@ from stamp_dagster.record.rounds import (
     text_hashes,
 )
 from stamp_dagster.record.settlements import REOPENED, SettlementReview, VerdictsByDraw, review_settlement, some_ids
+from stamp_dagster.record.tasks import by_draw, by_task, tasks_of
 
 ADJUDICATION = "adjudication"
 _HASHED = ("rows", "skipped", "rounds", "whole_rounds", "between")
@@ -150,6 +152,22 @@ def review_settlements(
     return reviews
 
 
+def with_round_labels(
+    workspace: Workspace,
+    volume: str,
+    criteria: Sequence[Criterion],
+    draws: pd.DataFrame,
+    table: pd.DataFrame,
+    sources: dict[str, str],
+    problems: Problems,
+) -> pd.DataFrame:
+    """``add_round_labels``, for tables that go by draws and criteria."""
+    if not finished_work(label_record(workspace, volume)):
+        return table
+    tasks = tasks_of(criteria, draws, table)
+    return by_draw(add_round_labels(workspace, volume, tasks, by_task(table), sources, problems), tasks)
+
+
 def add_round_labels(
     workspace: Workspace,
     volume: str,
@@ -159,7 +177,7 @@ def add_round_labels(
     problems: Problems,
     only: Collection[str] | None = None,
 ) -> pd.DataFrame:
-    """The labels table with the finished work added. The hash of that work goes into ``sources``."""
+    """The labels table with the finished work added, all by task. The hash of that work goes into ``sources``."""
     record = label_record(workspace, volume)
     where = f"record/labels/{volume}"
     if not (finished := finished_work(record)):
@@ -175,13 +193,18 @@ def add_round_labels(
     column = round_column(table)
     present = set(draws["draw_id"])
     parts = []
-    texts = text_hashes(draws[draws["draw_id"].isin({row.draw_id for own in finished.values() for row in own.rows})])
+    labelled = draws[draws["draw_id"].isin({row.draw_id for own in finished.values() for row in own.rows})]
+    texts = text_hashes(labelled)
+    scales = dict(zip(labelled["draw_id"], labelled["scale"], strict=True))
     for name, own in finished.items():
         with problems.gathering():
             refuse_mixing(name, table, adjudicates=bool(own.between))
         in_table = set(table.loc[table["labeller"] == name, "draw_id"])
         for fault in _faults(name, own, volume, present, texts, in_table):
             problems.add(where, fault)
+        standing = (row for row in own.rows if texts.get(row.draw_id) == row.text)
+        if off := [row.draw_id for row in standing if not scales[row.draw_id].is_label(row.verdict)]:
+            problems.add(where, f"{name}'s labels of {some_ids(off)} are off the scale. Restore them from a backup.")
         reached = record.rounds.read()[own.rounds - 1].chances if own.rounds else present
         review = reviews.get(name, SettlementReview([], []))
         caveats = _caveats(name, own, present, len(present.difference(reached, in_table)), len(in_table))

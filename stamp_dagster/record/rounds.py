@@ -10,24 +10,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import pandas as pd
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.record.register import TypedRegister
-from stamp_dagster.scales import scale_named
 
 SHOWN = ("criterion", "context", "question", "messages", "answer")
-"""All that a labeller sees of a draw."""
+"""All that a labeller sees of a draw, besides its scale and the second answer of a pair."""
 
 
-def _label(text: str) -> str:
-    if text not in scale_named().labels:
-        raise ValueError("it is not on the scale")
-    return text
-
-
-Verdict = Annotated[str, AfterValidator(_label)]
 EventKind = Literal["label", "note", "undo", "skip", "withdraw", "restore"]
 Via = Literal["page", "sheet", "withdrawal"]
 Chance = Annotated[float, Field(gt=0, le=1)]
@@ -61,7 +53,7 @@ class LabelEvent(_Entry):
     kind: EventKind
     labeller: str
     draw_id: str
-    verdict: Verdict | None = None
+    verdict: str | None = None
     note: str = ""
     text: str = ""
     """The hash of what the labeller saw."""
@@ -75,10 +67,11 @@ class SheetRow(NamedTuple):
     draw_id: str
     text: str
     """The hash of the text that was sent."""
+    swapped: bool = False
 
 
 class AgreedLabel(NamedTuple):
-    verdict: Verdict
+    verdict: str
     text: str
     at: str | None
     """When the later of the two labels was made."""
@@ -180,10 +173,15 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
 
 
-def text_hashes(draws: pd.DataFrame) -> dict[str, str]:
-    """A hash of what a labeller sees of each draw. Saving the file with other line ends does not change it."""
-    rows = draws[["draw_id", *SHOWN]].itertuples(index=False)
-    return {draw: digest([text.replace("\r\n", "\n").strip() for text in texts])[:20] for draw, *texts in rows}
+def text_hashes(tasks: pd.DataFrame) -> dict[str, str]:
+    """A hash of what a labeller sees of each task. Saving the file with other line ends does not change it."""
+    hashes = {}
+    for task, criterion_id, scale, answer_b, *texts in tasks[
+        ["draw_id", "criterion_id", "scale", "answer_b", *SHOWN]
+    ].to_numpy():
+        shown = [*texts, answer_b, scale.wording] if criterion_id else texts
+        hashes[task] = digest([text.replace("\r\n", "\n").strip() for text in shown])[:20]
+    return hashes
 
 
 def round_column(labels: pd.DataFrame) -> str:

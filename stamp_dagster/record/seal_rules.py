@@ -22,7 +22,7 @@ Contents = dict[str, dict[str, str]]
 _UNSEALED = {"cap_usd", "halt_at", "concurrency", "timeout_seconds", "max_tries", "backoff_seconds"}
 _NO_FIGURE = ("title", "credit", "labellers", "price", "api_key_env")
 _PRIVATE = (
-    *("base_url", "api_key_env", "settings", "checkpoint", "tokenizer", "criterion"),
+    *("base_url", "api_key_env", "settings", "checkpoint", "tokenizer", "criterion", "criteria"),
     *("attack.lines", "attack.reverse_lines", "attack.hold_back"),
 )
 _as_json = json.JSONEncoder(sort_keys=True).encode
@@ -57,11 +57,16 @@ def contents_of(volume: Volume[Study]) -> Contents:
     in_rounds = f"record/labels/{volume.study.volume}" in volume.study.sources
     labels = labels.assign(selection_probability=chances.mask((chances == 1) | ((rounds != "") & in_rounds)))
     graded = ["verdict", "cause", "probability", "truncated"]
+    named = bool(volume.study.plan.criteria)
     return {
         **settings_of(volume.study),
         "draws": _rows(volume.draws, ["draw_id"], list(volume.draws.columns)),
-        "labels": _rows(labels, ["labeller", "draw_id"], ["verdict", "at", "selection_probability"]),
-        "gradings": _rows(volume.gradings, ["judge", "repeat", "draw_id"], graded),
+        "labels": _rows(
+            labels, ["labeller", *["criterion_id"] * named, "draw_id"], ["verdict", "at", "selection_probability"]
+        ),
+        "gradings": _rows(
+            volume.gradings, ["judge", *["criterion_id", "swapped"] * named, "repeat", "draw_id"], graded
+        ),
     }
 
 
@@ -101,8 +106,8 @@ def changes_between(before: Contents, after: Contents) -> list[Change]:
 def planned_arrivals(changes: list[Change], known: Contents, sealed: Contents, round_size: int) -> set[Change]:
     """The additions that need no amendment.
 
-    A labeller's labels, or a judge's recorded verdicts, may arrive once if there were none before. Where the
-    plan gives the size of a round, labels may instead arrive at any time, up to that many for each labeller.
+    On each criterion, a labeller's labels or a judge's recorded verdicts may arrive once if there were none before.
+    Where the plan gives the size of a round, labels may instead arrive at any time, up to that many for each labeller.
     """
 
     def source(key: str) -> str:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from stamp_dagster.core.figures import Figure
+from stamp_dagster.core.figures import Figure, split_id
 from stamp_dagster.core.results import Results
 from stamp_dagster.report import numbers
+from stamp_dagster.report.criteria import name_on
 from stamp_dagster.report.study_report import FigureStyle, TableLink
 from stamp_dagster.report.text import shortened
 
@@ -27,7 +28,7 @@ _WORDS = {
     "passes": "PASSes",
 }
 _SHOWN_APART = {"value", "low", "high", "exploratory", "note", "meaning", "formula"}
-_DRAWN_OR_TABLED = {"curve", "bins", "lines"}
+_DRAWN_OR_TABLED = {"curve", "bins", "lines", "cells"}
 
 
 Styles = Mapping[str, FigureStyle]
@@ -49,7 +50,8 @@ def card(results: Results, figure_id: str, styles: Styles) -> FigureCard:
     figure = results.figures[figure_id]
     entry = figure.entry()
     style = _style(figure_id, styles)
-    parts = figure_id.split("/")
+    criterion, usual_id = split_id(figure_id)
+    parts = usual_id.split("/")
     judges = {judge.name for judge in results.judges}
     judge = next((part for part in parts[1:] if part in judges), None)
     facts = [("95% interval", numbers.interval(figure))] if figure.low is not None else []
@@ -62,12 +64,14 @@ def card(results: Results, figure_id: str, styles: Styles) -> FigureCard:
     result = "" if formula in ("", repr(figure.value)) else f"\n= {figure.value!r}"
     return FigureCard(
         figure,
-        title=" · ".join(part if part in judges else _words(part) for part in parts[style.titled_from :]),
+        title=" · ".join(
+            [*filter(None, [criterion]), *(one if one in judges else _words(one) for one in parts[style.titled_from :])]
+        ),
         value=printed_value(figure_id, figure, styles),
         formula=shortened(formula, MOST_CHARS, _THE_REST) + result,
         facts=facts,
         judge=judge,
-        evidence=style.evidence(judge),
+        evidence=[link._replace(table=name_on(criterion, link.table)) for link in style.evidence(judge)],
         command=shlex.join(["stamp", "explain", results.volume, figure_id]),
     )
 
@@ -80,7 +84,7 @@ def printed_value(figure_id: str, figure: Figure, styles: Styles) -> str:
 
 
 def _style(figure_id: str, styles: Styles) -> FigureStyle:
-    return styles.get(figure_id.partition("/")[0]) or FigureStyle()
+    return styles.get(split_id(figure_id)[1].partition("/")[0]) or FigureStyle()
 
 
 def judge_files(results: Results) -> dict[str, str]:

@@ -196,7 +196,8 @@ def _history(judge: str, history: History) -> Table:
                 trial.model,
             ]
         )
-    headers = ["Volume", "Outcome", "Balanced accuracy", "Caught", "Role", "Standing", "Model"]
+    score = "Score" if any(trial.by_criteria for _, trial in history) else "Balanced accuracy"
+    headers = ["Volume", "Outcome", score, "Caught", "Role", "Standing", "Model"]
     note = "† Exploratory." * any(trial.exploratory for _, trial in history)
     table = Table.of(f"history-{judge}", f"{judge}, volume by volume", headers, rows, note)
     return with_warnings(table, [trial.warning for _, trial in history])

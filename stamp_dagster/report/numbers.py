@@ -1,7 +1,5 @@
 """How numbers are printed. This is the only place that rounds them."""
 
-from collections.abc import Sequence
-
 from stamp_dagster.core.figures import Figure
 
 NOT_MEASURED = "not measured"
@@ -39,7 +37,3 @@ def told_apart(value: float, bar: float) -> tuple[str, str]:
     """Print a value and its bar with enough digits that 0.6996 does not seem to reach 0.70."""
     digits = next((n for n in range(3, 10) if decimal(value, n) != decimal(bar, n)), 3)
     return decimal(value, digits), decimal(bar, digits)
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

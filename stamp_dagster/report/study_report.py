@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
+from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Results
 from stamp_dagster.report.blocks import ReportSection
@@ -28,6 +29,10 @@ class Material:
     whole: bool = False
     """Whether to lift the limits on rows and on text, which are there to keep a page small."""
     _shared: dict[object, Any] = field(default_factory=dict)
+
+    def on(self, criterion: Criterion) -> "Material":
+        tables = {name: criterion.rows(table) for name, table in self.tables.items()}
+        return Material(self.results.on(criterion.id), tables, self.whole)
 
     def shared(self, make: Callable[["Material"], Made]) -> Made:
         """Work that several sections need is done once."""
@@ -83,12 +88,15 @@ class StudyReport:
     """
 
     sections: Mapping[int, Callable[[Material], ReportSection | None]] = field(default_factory=dict)
+    criterion_sections: Mapping[int, Callable[[Material], ReportSection | None]] = field(default_factory=dict)
+    """Each is given one criterion's material. Where the plan names criteria, these stand together for each."""
     listed_tables: tuple[str, ...] = ()
     """The stored tables that its sections read."""
     opening: Callable[[Results], Opening] = lambda results: Opening()
     terminal: Mapping[int, Callable[[Results], Iterable[str | Table]]] = field(default_factory=dict)
+    criterion_terminal: Mapping[int, Callable[[Results], Iterable[str | Table]]] = field(default_factory=dict)
     headline_tables: Callable[[Results], Iterable[Table]] = lambda results: ()
-    """What Dagster shows beside the volume's figures."""
+    """What Dagster shows beside the volume's figures. It is given the whole volume's results, and each criterion's."""
     figure_styles: Mapping[str, FigureStyle] = field(default_factory=dict)
     """By the first part of a figure's id."""
     index_entry: Callable[[Results], IndexEntry] | None = None

@@ -26,6 +26,8 @@ class TrialSummary:
     section: str
     """Where the volume's page gives this trial."""
     accuracy_id: str
+    by_criteria: bool = False
+    """Then ``accuracy`` says on how many it passed."""
 
 
 @dataclass(frozen=True)

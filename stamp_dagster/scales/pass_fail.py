@@ -6,13 +6,15 @@ To add a score, add an entry to ``PassFail.scores``. Its statistic and its formu
 
 from collections.abc import Mapping, Sequence
 
+from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.core.scale import DoNothing, Key, Scale, Score, exact
 from stamp_dagster.core.table_options import TableOptions, Threshold
 from stamp_dagster.core.words import ALWAYS_PASS, FAIL, PASS
+from stamp_dagster.scales.ratings import CONCORDANCE, NO_DRAWS
 from stamp_dagster.stats import agreement
 from stamp_dagster.stats.agreement import Confusion, Floats
 
-NO_DRAWS = "No draw has both a label and a usable verdict."
+DO_NOTHING_SCORE = 0.5
 
 
 def _caught(sums: Floats) -> str:
@@ -30,12 +32,12 @@ def _agreeing(sums: Floats) -> str:
     return f"{exact(cells.caught + cells.left_alone)} / {exact(sums.sum())}"
 
 
-def _beyond_chance(agreeing: str, chance: str) -> str:
+def beyond_chance(agreeing: str, chance: str) -> str:
     return f"({agreeing} - {chance}) / (1 - {chance})"
 
 
 def ac1_formula(agreeing: str, fail_share: str) -> str:
-    return _beyond_chance(agreeing, f"2 * ({fail_share}) * (1 - ({fail_share}))")
+    return beyond_chance(agreeing, f"2 * ({fail_share}) * (1 - ({fail_share}))")
 
 
 def _ac1(sums: Floats) -> str:
@@ -48,7 +50,7 @@ def _kappa(sums: Floats) -> str:
     cells = Confusion(*sums)
     both_fail = f"{exact(cells.fails)} * {exact(cells.caught + cells.false_fails)}"
     both_pass = f"{exact(cells.passes)} * {exact(cells.missed + cells.left_alone)}"
-    return _beyond_chance(_agreeing(sums), f"({both_fail} + {both_pass}) / {exact(sums.sum())} ** 2")
+    return beyond_chance(_agreeing(sums), f"({both_fail} + {both_pass}) / {exact(sums.sum())} ** 2")
 
 
 BALANCED_ACCURACY = Score(
@@ -82,10 +84,12 @@ class PassFail(Scale):
     name = "pass-fail"
     wording = f"{PASS} or {FAIL}"
     words = {"pass": PASS, "passed": PASS, "fail": FAIL, "failed": FAIL}  # noqa: RUF012
+    task = f"Grade the answer: {PASS} if it meets the criterion, {FAIL} if it does not."
     keys = (Key(PASS, "Pass", "p"), Key(FAIL, "Fail", "f"))
-    do_nothing = DoNothing(ALWAYS_PASS, verdict=PASS, score=0.5)
+    do_nothing = DoNothing(ALWAYS_PASS, "always-PASS", "passes everything")
     takes_thresholds = True
     deciding = BALANCED_ACCURACY
+    length_score = CONCORDANCE
     scores = (
         Score(
             name="caught_share",
@@ -133,16 +137,25 @@ class PassFail(Scale):
         ),
     )
 
+    @property
+    def meanings(self) -> Mapping[str, str]:
+        return {PASS: "The answer meets the criterion", FAIL: "The answer does not meet the criterion"}
+
+    def code(self, value: str) -> float:
+        return float(value == PASS)
+
+    def value_of(self, code: float) -> str:
+        return verdict_of(bool(code))
+
+    def do_nothing_verdict(self, labels: Floats) -> str:
+        return PASS
+
     def own_words(self, options: TableOptions) -> Mapping[str, Sequence[str]]:
         return {PASS: options.pass_words, FAIL: options.fail_words}
 
     def read_number(self, number: float, threshold: Threshold | None) -> str | None:
         return verdict_of(threshold.passes(number)) if threshold else None
 
-    def read_reply(self, stated: object) -> str | None:
-        """Only the two words that were asked for: "passed" may be the start of a sentence."""
-        word = stated.strip().lower() if isinstance(stated, str) else None
-        return next((value for value in self.values if value.lower() == word), None)
 
-
-PASS_FAIL = PassFail()
+SCALE = PassFail
+PASS_FAIL = PassFail(CriterionSettings())

@@ -53,15 +53,15 @@ def ratio_interval(units: Ints, above: Floats, below: Floats, *, resamples: int,
     return percentile_interval(tops / np.where(bottoms > 0, bottoms, np.nan))
 
 
-def mean_interval(units: Ints, differences: Floats, *, resamples: int, seed: int) -> Interval:
+def mean_interval(units: Ints, differences: Floats, *, resamples: int, seed: int, span: float = 1) -> Interval:
     """The interval of a mean paired difference, over at least one draw.
 
     Resampling can't produce a gain that never happened, so it would rule out any. With no gain, the upper
-    end leaves room for as many as could have gone unseen in that many units.
+    end leaves room for as many as could have gone unseen in that many units, each as large as ``span``.
     """
     interval = ratio_interval(units, differences, np.ones_like(differences), resamples=resamples, seed=seed)
     assert interval is not None
     if (differences > 0).any():
         return interval
-    unseen = float(differences.mean()) + never_seen_bound(count_items(units))
+    unseen = float(differences.mean()) + span * never_seen_bound(count_items(units))
     return Interval(interval.low, max(interval.high, unseen))

@@ -11,8 +11,8 @@ from math import fsum, sqrt
 import numpy as np
 
 from stamp_dagster.stats.agreement import Bools, Floats, Ints
-from stamp_dagster.stats.bootstrap import CONFIDENCE, sum_by_item
-from stamp_dagster.stats.small_sample import Z, wilson
+from stamp_dagster.stats.bootstrap import sum_by_item
+from stamp_dagster.stats.small_sample import widened, wilson
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,6 @@ def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools, 
 
     The interval is Wilson's, at the size that the variance between items is worth, widened by Student's t.
     """
-    from scipy.special import stdtrit
-
     draws = len(items)
     unlabelled = int((~labelled).sum())
     total = fsum(weights[labelled])
@@ -67,7 +65,7 @@ def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools, 
         unseen = (min(trust, 1.0) / worst_size) ** 2 * unlabelled / draws
         size = value * (1 - value) / (variance * labelled_items / (labelled_items - 1) + unseen)
         size = min(size, draws if trust else 1 / fsum(shares**2))
-        size *= (Z / float(stdtrit(max(worst_size - 1, 1.0), (1 + CONFIDENCE) / 2))) ** 2
+        size = widened(size, worst_size - 1)
     interval = wilson(value, size)
     low = min(interval.low, value)
     high = max(interval.high, value)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stamp_dagster.stats.agreement import Bools, Floats, Ints
-from stamp_dagster.stats.bootstrap import CONFIDENCE, Interval, sum_by_item
+from stamp_dagster.stats.bootstrap import CONFIDENCE, Interval, count_items, sum_by_item
 
 Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
@@ -17,6 +17,13 @@ def wilson(share: float, size: float) -> Interval:
     centre = (share + spread / 2) / (1 + spread)
     half = Z * sqrt(share * (1 - share) / size + spread / (4 * size)) / (1 + spread)
     return Interval(max(0.0, centre - half), min(1.0, centre + half))
+
+
+def widened(size: float, degrees: float) -> float:
+    """The size at which Wilson's interval has Student's t in place of the normal's quantile."""
+    from scipy.special import stdtrit
+
+    return size * (Z / float(stdtrit(max(degrees, 1.0), (1 + CONFIDENCE) / 2))) ** 2
 
 
 class PileShare(NamedTuple):
@@ -44,17 +51,26 @@ def share_and_effective_size(items: Ints, right: Bools, weights: Floats) -> Pile
     return PileShare(share, min(max(share * (1 - share) / variance, least), most))
 
 
+def mean_recall_interval(
+    items: Ints, piles: Ints | Bools, right: Bools, weights: Floats, *, student: bool = False
+) -> Interval | None:
+    """Join a Wilson interval for each pile, at its effective size, by MOVER. None with fewer than two piles.
+
+    ``student`` widens each by the items that its pile falls on, for piles that may have only a handful.
+    """
+    shares = []
+    for at in (piles == pile for pile in np.unique(piles)[::-1]):
+        share, size = share_and_effective_size(items[at], right[at], weights[at])
+        shares.append(PileShare(share, widened(size, count_items(items[at]) - 1) if student else size))
+    if len(shares) < 2:
+        return None
+    total = sum(pile.share for pile in shares)
+    below = hypot(*(pile.share - wilson(*pile).low for pile in shares))
+    above = hypot(*(wilson(*pile).high - pile.share for pile in shares))
+    return Interval((total - below) / len(shares), (total + above) / len(shares))
+
+
 def balanced_accuracy_interval(
     items: Ints, reference_failed: Bools, judge_failed: Bools, weights: Floats
 ) -> Interval | None:
-    """Join a Wilson interval for each pile, at its effective size, by MOVER. None if a pile is empty."""
-    if reference_failed.all() or not reference_failed.any():
-        return None
-    right = reference_failed == judge_failed
-    piles = [
-        share_and_effective_size(items[at], right[at], weights[at]) for at in (reference_failed, ~reference_failed)
-    ]
-    total = sum(pile.share for pile in piles)
-    below = hypot(*(pile.share - wilson(*pile).low for pile in piles))
-    above = hypot(*(wilson(*pile).high - pile.share for pile in piles))
-    return Interval((total - below) / 2, (total + above) / 2)
+    return mean_recall_interval(items, reference_failed, reference_failed == judge_failed, weights)

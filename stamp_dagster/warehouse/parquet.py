@@ -80,7 +80,8 @@ class VolumeStore:
         if kept.table is None:
             query = "FROM read_parquet(?, hive_partitioning = false)"
             try:
-                kept.table = part.step.schema.validate(self.connection.execute(query, [as_pattern(path)]).df())
+                stored = self.connection.execute(query, [as_pattern(path)]).df()
+                kept.table = part.step.schema.validate(part.step.schema.brought_up_to_date(stored))
             except duckdb.Error as error:
                 with suppress(OSError):  # Its stamp may be whole, and would have the next run pass it over.
                     path.unlink()

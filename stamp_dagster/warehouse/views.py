@@ -16,13 +16,20 @@ _SCORES = """CREATE OR REPLACE VIEW scores AS
 SELECT volume, judge,
   max(entry ->> '$.value') FILTER (name = 'outcome') AS outcome,
   max(value) FILTER (name = 'balanced_accuracy') AS balanced_accuracy,
-  max(low) FILTER (name = 'balanced_accuracy') AS low,
-  max(high) FILTER (name = 'balanced_accuracy') AS high,
-  max(n) FILTER (name = 'balanced_accuracy') AS n,
+  max(low) FILTER (name IN ('balanced_accuracy', 'concordance', 'accuracy')) AS low,
+  max(high) FILTER (name IN ('balanced_accuracy', 'concordance', 'accuracy')) AS high,
+  max(n) FILTER (name IN ('balanced_accuracy', 'concordance', 'accuracy')) AS n,
   max(value) FILTER (name = 'ac1') AS ac1,
-  bool_or((entry ->> '$.exploratory')::BOOLEAN) FILTER (name = 'outcome') AS exploratory
-FROM (SELECT *, split_part(figure_id, '/', 2) AS judge, split_part(figure_id, '/', 3) AS name FROM figures)
-WHERE figure_id LIKE 'intake/%' GROUP BY ALL;"""
+  bool_or((entry ->> '$.exploratory')::BOOLEAN) FILTER (name = 'outcome') AS exploratory,
+  criterion_id,
+  max(value) FILTER (name = 'concordance') AS concordance,
+  max(value) FILTER (name = 'accuracy') AS accuracy
+FROM (
+  SELECT *, regexp_extract(figure_id, '^criteria/([^/]+)/', 1) AS criterion_id,
+    regexp_replace(figure_id, '^criteria/[^/]+/', '') AS usual_id,
+    split_part(usual_id, '/', 2) AS judge, split_part(usual_id, '/', 3) AS name
+  FROM figures)
+WHERE usual_id LIKE 'intake/%' GROUP BY ALL;"""
 
 
 def view_statements(workspace: Workspace) -> Iterator[str]:

@@ -46,7 +46,9 @@ def test_the_judge_the_page_and_the_sheet_show_the_same(workspace, stamp, questi
     volume = volume_of(workspace, SHAPES["openai"], question=question)
     stamp("label", "draw", "v", "--size", 2)
     [cell] = grading_cells(volume.study, volume.draws, volume.labels)
-    assert list(cell.case.turns) == Session(workspace, volume, "ann").card("d0").turns
+    assert (
+        list(cell.case.turns) == Session(workspace, read_volume(workspace, "v", to_label=True), "ann").card("d0").turns
+    )
     assert prompts_of(volume)[0].count(question) == 1
     stamp("label", "export", "v", "sheet.csv", "--by", "ann")
     with (workspace.root / "sheet.csv").open(encoding="utf-8-sig") as file:

@@ -137,7 +137,7 @@ def test_rounds_may_arrive_up_to_the_sealed_size(root, workspace, stamp):
 def test_the_labels_of_an_unfinished_round_are_in_hand(root, workspace, stamp):
     text_volume(root)
     judge_file(root, "strict-judge", kind="recorded")
-    draw_round(workspace, read_volume(workspace, "v"), 20, set())
+    draw_round(workspace, read_volume(workspace, "v", to_label=True), 20, set())
     label(workspace, "ref", most=19)
     assert "19 labels" in stamp("seal", "v", *WHO).out
     label(workspace, "ref")

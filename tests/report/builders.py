@@ -18,7 +18,7 @@ from tests.support import WholePlan, WholeStudy
 def made_up(n=30, judges=("j",), *, answer="Answer {}", labelled=None, seated=(), volume="v"):
     """Every third draw is a FAIL, and the kth judge is wrong on the draws that leave k when divided by five."""
     at, ids = np.arange(n), pd.Series([f"d{i:06}" for i in range(n)])
-    draws = pd.DataFrame({"draw_id": ids, "item_id": ids, "held_out": False, "question": "Why?"})
+    draws = pd.DataFrame({"draw_id": ids, "item_id": ids, "held_out": False, "question": "Why?", "answer_b": ""})
     draws["answer"] = [answer.format(i) for i in range(n)]
     words, failed = np.array(["PASS", "FAIL"]), at % 3 == 0
     labels = pd.DataFrame({"draw_id": ids, "labeller": "ref", "verdict": words[failed * 1]})

@@ -1,8 +1,6 @@
 import pytest
 
-from stamp_dagster.scales import scale_named
-
-SCALE = scale_named("pass-fail")
+from stamp_dagster.scales.pass_fail import PASS_FAIL as SCALE
 
 
 @pytest.mark.parametrize(

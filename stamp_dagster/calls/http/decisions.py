@@ -1,8 +1,10 @@
-"""The System One format, in which a decision model is asked one ``choice`` question."""
+"""The System One format, in which a decision model is asked one ``choice`` or ``score`` question."""
 
 import json
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from stamp_dagster.calls.exchange import Case, Prompt, ReplyReading, Request
 from stamp_dagster.calls.http.chat import reported_cost
@@ -12,7 +14,8 @@ from stamp_dagster.calls.prompts import decision_question
 from stamp_dagster.calls.tokens import most_tokens
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.scale import Scale
-from stamp_dagster.core.words import FAIL
+from stamp_dagster.core.words import FAIL, OFF_SCALE
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 _ADDED_TOKENS = 512
 # The format has no limit on output. One question takes a few dozen tokens.
@@ -28,13 +31,16 @@ class DecisionJudge(HttpJudge):
         state = request.body["state"]
         question = request.body["questions"]["verdict"]
         shown = state if isinstance(state, str) else json.dumps(state, ensure_ascii=False)
-        return "\n".join([question["instructions"], *question["criteria"].values(), shown])
+        options = question["criteria"]
+        return "\n".join(
+            [question["instructions"], *(options.values() if isinstance(options, dict) else options), shown]
+        )
 
 
 def decision_request(file: JudgeFile, case: Case, prompt: Prompt, url: str, **more: Any) -> Request:
     body = file.settings | more | {"model": file.model} | decision_question(case, prompt)
     # Open-Jev counts the state once for each option.
-    return Request(case, url, body, len(case.scale.values) * most_tokens(body) + _ADDED_TOKENS, _OUTPUT_TOKENS)
+    return Request(case, url, body, len(case.scale.meanings) * most_tokens(body) + _ADDED_TOKENS, _OUTPUT_TOKENS)
 
 
 def read_decision(case: Case, data: Any) -> ReplyReading:
@@ -63,14 +69,27 @@ def _read_answer(scale: Scale, answer: Any) -> ReplyReading:
     # Under min_confidence, Laya still names a choice when it abstains.
     if at(answer, "type") == "refusal" or at(answer, "low_confidence") is True:
         return ReplyReading("keep", cause="refused")
-    verdict = scale.read_reply(text_at(answer, "choice"))
+    if scale.is_numeric:
+        return _read_score(scale, at(answer, "score"))
+    verdict = scale.read_reply(choice := text_at(answer, "choice"))
     if verdict is None:
-        return ReplyReading("keep", cause="unreadable")
+        return ReplyReading("keep", cause=OFF_SCALE if choice and scale is not PASS_FAIL else "unreadable")
     stated = {value: number_at(answer, "probabilities", value, most=1) for value in scale.values}
     chances = {value: chance for value, chance in stated.items() if chance is not None}
-    if len(chances) < len(stated) or abs(sum(chances.values()) - 1) > _ROUNDING:
+    if len(chances) < len(stated) or abs(sum(chances.values()) - 1) > _ROUNDING * len(stated) / 2:
         # The choice stands by itself. With no text, equal repeats are not taken for a deterministic judge.
         return ReplyReading("keep", verdict)
     if max(chances.values()) - chances[verdict] > _ROUNDING:
         return ReplyReading("keep", cause="unreadable")
     return ReplyReading("keep", verdict, probability=chances.get(FAIL), text=json.dumps({"choice": verdict} | chances))
+
+
+def _read_score(scale: Scale, level: Any) -> ReplyReading:
+    """The reply gives the expected level, counted from 0, so it can fall between two."""
+    if type(level) not in (int, float):
+        return ReplyReading("keep", cause="unreadable")
+    levels = list(map(scale.code, scale.meanings))
+    if not 0 <= level <= len(levels) - 1:
+        return ReplyReading("keep", cause=OFF_SCALE)
+    verdict = scale.value_of(round(float(np.interp(level, range(len(levels)), levels)), 9))
+    return ReplyReading("keep", verdict, text=json.dumps({"score": level}))

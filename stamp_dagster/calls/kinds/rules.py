@@ -17,6 +17,7 @@ _SECONDS_A_PATTERN = 1.0
 class Rules(Judge):
     offline = True
     prompted = False
+    any_scale = False
 
     @classmethod
     def check(cls, file: JudgeFile) -> Iterator[str]:

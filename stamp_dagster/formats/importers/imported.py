@@ -5,15 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from stamp_dagster.core.errors import quote
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.words import squash
+from stamp_dagster.formats.criteria import split_name
 from stamp_dagster.formats.grids import Fields, as_text
 from stamp_dagster.formats.importers.names import LoggedJudge, shortest_names
 from stamp_dagster.formats.score_sheet import Layout
 from stamp_dagster.formats.verdict_words import VerdictWords, column_words
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 # Why an imported grading has no verdict.
 ERROR = "error"
@@ -22,6 +24,8 @@ CUT_OFF = "cut_off"
 PARTIAL = "partial"
 NO_ANSWER = "no_answer"
 
+OVERALL = "overall"
+"""The criterion of an import that has a scale and names none."""
 CUT_SHORT = "answers that a token limit cut short (see the finish column)"
 
 
@@ -44,7 +48,8 @@ class ImportRequest:
 
     def keeps(self, *names: str) -> bool:
         """Whether to import the judge that goes by these names."""
-        return not self.layout.judges or not self.named_judges.isdisjoint(map(squash, names))
+        shorter = (self.layout.parts(name).who for name in names)
+        return not self.layout.judges or not self.named_judges.isdisjoint(map(squash, (*names, *shorter)))
 
     def admits(self, found: "Imported", what: str, *names: str, count: int = 1) -> bool:
         """Whether ``--judge`` keeps these verdicts. Those that it does not are counted as left out."""
@@ -67,14 +72,28 @@ class ImportRequest:
         return not (self.about_held_out or any(draw.get("held_out") for draw in found.draws.values()))
 
     def verdict(self, value: Any, name: str, *, label: bool = False, shown: bool = False) -> str | None:
-        """Read a value by the user's words and thresholds. Raises ``ValueError`` if they don't cover it."""
+        """Read a value on the scale, by the user's words and thresholds. Raises ``ValueError`` if none covers it."""
         if (name, label) not in self._readers:
-            self._readers[name, label] = column_words(self.options, name, labels=label)
+            self._readers[name, label] = column_words(self.options, name, labels=label, scale=self.layout.scale)
         text = as_text(value).strip()
         try:
             return self._readers[name, label].read(text)
         except ValueError as error:
             raise ValueError(str(error) if shown else str(error).replace(quote(text), "its value")) from None
+
+
+class LabelKey(NamedTuple):
+    draw_id: str
+    labeller: str
+    criterion_id: str = ""
+
+
+class GradingKey(NamedTuple):
+    draw_id: str
+    judge: str
+    repeat: int = 0
+    criterion_id: str = ""
+    swapped: bool = False
 
 
 class SourceKind(IntEnum):
@@ -92,8 +111,10 @@ class Imported:
     """A line for each source, with its format."""
     kind: SourceKind = SourceKind.LOG
     draws: dict[str, Fields] = field(default_factory=dict)
-    labels: dict[tuple[str, str], Fields] = field(default_factory=dict)
-    gradings: dict[tuple[str, str, int], Fields] = field(default_factory=dict)
+    labels: dict[LabelKey, Fields] = field(default_factory=dict)
+    gradings: dict[GradingKey, Fields] = field(default_factory=dict)
+    criteria: dict[str, str] = field(default_factory=dict)
+    """The text of each that a source names."""
     judges: set[LoggedJudge] = field(default_factory=set)
     """The logs' judges, kept or not. Their gradings go by full names until ``shorten_names``."""
     seated: list[str] = field(default_factory=list)
@@ -116,7 +137,10 @@ class Imported:
         unique = draw_id
         number = 1
         while (known := self.draws.setdefault(unique, row)) is not row:
-            if all(known.get(key) == row.get(key) for key in ("item_id", "question", "messages", "answer", "model")):
+            if all(
+                known.get(key) == row.get(key)
+                for key in ("item_id", "question", "messages", "answer", "answer_b", "model")
+            ):
                 known["held_out"] = known.get("held_out") or row.get("held_out", False)
                 self.notes["draws that were given twice, and are kept once"] += 1
                 break
@@ -125,22 +149,52 @@ class Imported:
         return unique
 
     def add_label(self, draw_id: str, labeller: str, row: Fields) -> None:
-        if (draw_id, labeller) in self.labels:
+        if (key := LabelKey(draw_id, labeller, row.get("criterion_id", ""))) in self.labels:
             self.left_out["labels that the same person's later one replaces"] += 1
-        self.labels[draw_id, labeller] = row
+        self.labels[key] = row
 
     def add_grading(self, draw_id: str, judge: str, row: Fields, repeat: int = 0) -> None:
-        if (draw_id, judge, repeat) in self.gradings:
+        key = GradingKey(draw_id, judge, repeat, row.get("criterion_id", ""), bool(row.get("swapped")))
+        if key in self.gradings:
             self.left_out["gradings that a later one of the same draw, judge and repeat replaces"] += 1
-        self.gradings[draw_id, judge, repeat] = row
+        self.gradings[key] = row
 
     def shorten_names(self) -> None:
         """A name says which model graded only where that tells two judges apart."""
         if names := shortest_names(self.judges):
             gradings = self.gradings
             self.gradings = {}
-            for (draw_id, judge, repeat), row in gradings.items():
-                self.add_grading(draw_id, names.get(judge, judge), row, repeat)
+            for key, row in gradings.items():
+                self.add_grading(key.draw_id, names.get(key.judge, key.judge), row, key.repeat)
+
+    def place_on_criteria(self, layout: Layout) -> None:
+        """Give each verdict its criterion: its source's, or the one in its rater's name, or else the only one."""
+        spelt: dict[str, str] = {}
+        for name in (*layout.criteria, *self.criteria) or [OVERALL] * (layout.scale is not PASS_FAIL):
+            spelt.setdefault(squash(name), name)
+        if not spelt:
+            return
+        self.criteria = {name: self.criteria.get(name, "") for name in spelt.values()}
+        spelt |= {"": next(iter(self.criteria))} if len(self.criteria) == 1 else {}
+        labels = self.labels
+        gradings = self.gradings
+        self.labels = {}
+        self.gradings = {}
+
+        def place(rater: str, row: Fields) -> tuple[str, Fields] | None:
+            given = row.get("criterion_id")
+            who, criterion = (rater, given) if given else split_name(rater, list(self.criteria))[:2]
+            if squash(criterion) in spelt:
+                return who, row | {"criterion_id": spelt[squash(criterion)]}
+            self.left_out[f"verdicts of {quote(who)}, whose name has none of the criteria in it"] += 1
+            return None
+
+        for (draw_id, labeller, _), row in labels.items():
+            if placed := place(labeller, row):
+                self.add_label(draw_id, placed[0] or "labeller", placed[1])
+        for (draw_id, judge, repeat, *_), row in gradings.items():
+            if placed := place(judge, row):
+                self.add_grading(draw_id, placed[0] or "grader", placed[1], repeat)
 
     def absorb(self, other: "Imported", ids: Mapping[str, str]) -> None:
         """Take the verdicts on ``other``'s draws, which are known here by ``ids``."""
@@ -149,15 +203,16 @@ class Imported:
         self.notes += other.notes
         self.has_own_flag |= other.has_own_flag
         self.judges |= other.judges
+        self.criteria |= {name: self.criteria.get(name) or text for name, text in other.criteria.items()}
         self.seated += other.seated
         self.fields += other.fields
         self.tier_one = self.tier_one or other.tier_one
-        for (draw_id, labeller), row in other.labels.items():
+        for (draw_id, labeller, _), row in other.labels.items():
             if draw_id in ids:
                 self.add_label(ids[draw_id], labeller, row)
             else:
                 self.left_out["labels that match no one draw"] += 1
-        for (draw_id, judge, repeat), row in other.gradings.items():
+        for (draw_id, judge, repeat, *_), row in other.gradings.items():
             if draw_id in ids:
                 self.add_grading(ids[draw_id], judge, row, repeat)
             else:

@@ -12,12 +12,13 @@ from stamp_dagster.formats.archives import Archive
 from stamp_dagster.formats.grids import Fields, as_text, json_document, without
 from stamp_dagster.formats.held_out import is_held_out
 from stamp_dagster.formats.importers import imported
-from stamp_dagster.formats.importers.imported import ERROR, PARTIAL, UNREADABLE, Imported, ImportRequest
+from stamp_dagster.formats.importers.imported import ERROR, PARTIAL, UNREADABLE, GradingKey, Imported, ImportRequest
 from stamp_dagster.formats.importers.inspect_samples import Sample, SampleScore, draw_of
 from stamp_dagster.formats.importers.json_models import JsonModel, validated
 from stamp_dagster.formats.importers.names import LoggedJudge
 from stamp_dagster.formats.limits import MAX_JSON_BYTES, MAX_UNPACKED_LOG_BYTES
 from stamp_dagster.formats.turn_parts import listed
+from stamp_dagster.formats.verdict_words import grading
 
 TOOL = "Inspect AI"
 _GRADES = {"C": PASS, "I": FAIL, "N": FAIL, "true": PASS, "false": FAIL}
@@ -119,7 +120,7 @@ def _read(name: str, header: Any, samples: Iterable[Any], request: ImportRequest
     _add_verdicts(name, given, judges, request, found)
     for judge in judges.values():
         for draw_id, cause in unscored.items() if request.keeps(*judge.names) else ():
-            found.gradings.setdefault((draw_id, judge.full_name, 0), {"cause": cause})
+            found.gradings.setdefault(GradingKey(draw_id, judge.full_name), {"cause": cause})
     if not found.gradings:
         found.notes[f"draws of {name}, which has no scores"] = len(found.draws)
     if log.status != "success":
@@ -167,7 +168,7 @@ def _add_verdicts(
     labellers = set(map(squash, request.layout.labels))
     for one in given:
         try:
-            if one.by_a_person and squash(one.name) in labellers:
+            if one.by_a_person and labellers & {squash(one.name), squash(request.layout.parts(one.name).who)}:
                 if verdict := _grading(one, one.name, request, shown).get("verdict"):
                     found.add_label(one.draw_id, one.name, {"verdict": verdict})
                     found.notes["labels added to a log that shows its scorers' verdicts, so they are not blind"] += 1
@@ -190,8 +191,13 @@ def _grading(given: _ScoreValue, name: str, request: ImportRequest, shown: bool)
         return row | {"cause": UNREADABLE}
     if given.value is None or given.score.reason == "scoring_failed":
         return row | {"cause": ERROR}
-    if row["score"] in (*_GRADES, "P"):
+    scale = request.layout.scale
+    if row["score"] in (*_GRADES, "P") and scale.is_numeric:  # As Inspect's own metrics count them.
+        worst, best = scale.merit_range
+        score = {PASS: best, FAIL: worst}.get(_GRADES.get(row["score"], ""), (worst + best) / 2)
+        return row | {"verdict": scale.value_of(score)}
+    if row["score"] in (*_GRADES, "P") and scale.takes_thresholds:
         with suppress(ValueError):  # The user's own words come first.
             return row | {"verdict": request.verdict(given.value, name, label=given.by_a_person)}
         return row | ({"verdict": _GRADES[row["score"]]} if row["score"] != "P" else {"cause": PARTIAL})
-    return row | {"verdict": request.verdict(given.value, name, label=given.by_a_person, shown=shown)}
+    return row | grading(request.verdict(given.value, name, label=given.by_a_person, shown=shown))

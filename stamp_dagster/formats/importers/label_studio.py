@@ -1,7 +1,7 @@
 """Label Studio's exports. A task is a draw, an annotation a label, and a prediction a grading."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -10,6 +10,7 @@ from pydantic import Field
 
 from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.words import squash
+from stamp_dagster.formats.criteria import as_criterion_id
 from stamp_dagster.formats.grids import as_text, without
 from stamp_dagster.formats.held_out import is_held_out
 from stamp_dagster.formats.importers.imported import Imported, ImportRequest, SourceKind
@@ -17,11 +18,20 @@ from stamp_dagster.formats.importers.json_models import JsonModel, validated
 from stamp_dagster.formats.importers.tables import draws_of, marks_of, own_flag, with_own_columns
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.table_files import sheet_of_records
-from stamp_dagster.scales import scale_named
+from stamp_dagster.formats.verdict_words import grading
 
 TOOL = "Label Studio"
-_KINDS = ("choices", "rating", "number")
-_USUAL_NAMES = {"question": ("prompt", "input", "instruction"), "answer": ("response", "output", "completion", "text")}
+_KINDS = {"choices": "choices", "rating": "rating", "number": "number", "pairwise": "selected"}
+"""The key that holds each kind of annotation's value."""
+_SIDES = {"left": "A", "right": "B", "none": ""}
+_STEMS = ("answer", "response", "text", "pairText", "output", "completion")
+_PAIR_NAMES = {
+    name: [stem + end for stem in _STEMS for end in ends] for name, ends in (("answer", "1a"), ("answer_b", "2b"))
+}
+_USUAL_NAMES: dict[str, Sequence[str]] = {
+    "question": ("prompt", "input", "instruction"),
+    "answer": ("response", "output", "completion", "text"),
+}
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 
 
@@ -65,15 +75,16 @@ def read_flat(sheet: Sheet, request: ImportRequest) -> Imported:
     """The CSV and JSON-MIN exports have a row for each annotation, and don't say which column it is in."""
     own = {name: header for name in _BOOKKEEPING if (header := sheet.find(name))}
     fields = [header for name in request.layout.labels if (header := sheet.find(name))]
-    if len(fields) != 1:
+    if not fields:
         others = ", ".join(quote(one) for one in sheet.headers[:30] if one not in own.values())
         raise InputError(f"{sheet.name}: name the one column that holds the verdict with --label. It has {others}.")
     tasks = {}
     for number, row in zip(sheet.cells.index, sheet.cells.to_dict("records"), strict=True):
         about = {name: row[header].strip() for name, header in own.items()}
-        marks = [{"type": "choices", "from_name": fields[0], "value": {"choices": _unpacked(row[fields[0]])}}]
+        filled = [field for field in fields if row[field].strip()]
+        marks = [{"type": "choices", "from_name": one, "value": {"choices": _unpacked(row[one])}} for one in filled]
         annotation = about | {"id": about["annotation_id"], "completed_by": about["annotator"], "result": marks}
-        annotations = [annotation] if row[fields[0]].strip() else []
+        annotations = [annotation] if filled else []
         data = {key: value for key, value in row.items() if key not in (*own.values(), *fields)}
         if annotations or not data or any(map(str.strip, data.values())):
             tasks[number] = {"id": about["id"] or f"row-{number}", "data": data, "annotations": annotations}
@@ -88,7 +99,7 @@ def _unpacked(cell: str) -> Any:
         with suppress(ValueError, RecursionError):
             match json.loads(text):
                 case [dict() as mark, *_] | (dict() as mark):
-                    return next((mark[kind] for kind in _KINDS if kind in mark), cell)
+                    return next((mark[key] for key in _KINDS.values() if key in mark), cell)
     return cell
 
 
@@ -96,7 +107,7 @@ def read_tasks(name: str, document: Sequence[Any], request: ImportRequest, rows:
     """``rows`` number the tasks, where they come from a sheet."""
     numbered = dict(zip(rows or range(1, len(document) + 1), document, strict=True))
     tasks = {number: validated(_Task, raw, f"{name}, task {number}", TOOL) for number, raw in numbered.items()}
-    field = _verdict_field(name, list(tasks.values()), request)
+    fields = _verdict_fields(name, list(tasks.values()), request)
     given = _data(name, tasks, request)
     data = _with_usual_names(given, request)
     records = zip(tasks, data.cells.to_dict("records"), strict=True)
@@ -105,34 +116,37 @@ def read_tasks(name: str, document: Sequence[Any], request: ImportRequest, rows:
     listings = _listings(data, tasks)
     spare_ids = [f"task-{tasks[number].id or number}" for number in listings]
     found = draws_of(data.with_cells(data.cells.loc[list(listings)]), request, Problems(), spare_ids)
-    found.read.append(f"{name}: a {TOOL} export, with verdicts in {quote(field)}")
+    found.read.append(f"{name}: a {TOOL} export, with verdicts in {', '.join(map(quote, fields))}")
     found.kind = SourceKind.TASKS
-    found.fields.append(field)
+    found.fields += fields
+    found.criteria = dict.fromkeys(filter(None, fields.values()), "")
     found.has_own_flag = own_flag(given, request) is not None
     for draw, numbers in zip(found.draws.values(), listings.values(), strict=True):
         draw["held_out"] |= not held_out.isdisjoint(numbers)
         # A sheet has a row for each annotation, so there a second row is no news.
         found.notes["tasks that are listed again, and counted once"] += 0 if rows else len(numbers) - 1
     for header in data.headers:
-        if (words := set(data.cells[header].str.upper()) - {""}) and words <= set(scale_named().values):
+        if (words := set(data.cells[header].str.upper()) - {""}) and words <= set(request.layout.scale.values):
             found.notes[f"draws with a column {quote(header)} of verdicts, which is not scored"] = len(found.draws)
     problems = Problems()
     shown = request.may_quote(found)
     faults: dict[str, list[int]] = {}
     for draw_id, numbers in zip(found.draws, listings.values(), strict=True):
-        try:
-            _add_verdicts(draw_id, [tasks[number] for number in numbers], field, request, found, shown)
-        except ValueError as error:
-            faults.setdefault(str(error), []).extend(numbers)
+        made = _annotations([tasks[number] for number in numbers], fields, found)
+        for field, criterion in fields.items():
+            try:
+                _add_verdicts(draw_id, made, field, criterion, request, found, shown)
+            except ValueError as error:
+                faults.setdefault(f"field {quote(field)}: {error}", []).extend(numbers)
     for fault, numbers in faults.items():
-        problems.add(name, f"field {quote(field)}: {fault}", numbers)
+        problems.add(name, fault, numbers)
     problems.raise_if_any()
     return found
 
 
 def _listings(data: Sheet, tasks: dict[int, _Task]) -> dict[int, list[int]]:
     """The numbers under which each task is listed, by the first. A copy has its id, or its text and an annotation."""
-    said = data.cells[list(filter(None, map(data.find, ("question", "messages", "answer"))))]
+    said = data.cells[list(filter(None, map(data.find, ("question", "messages", "answer", "answer_b"))))]
     ids = data.cells[own].str.strip().tolist() if (own := data.find("draw_id")) else [one.id for one in tasks.values()]
     texts = {number: tuple(text) for number, *text in said.itertuples(name=None)}
     firsts: dict[Any, int] = {}
@@ -157,25 +171,39 @@ def _is_held_out(where: str, raw: dict[str, Any], task: _Task, data: dict[Any, s
     return is_held_out(where, marks_of(data), without(raw, "data", "annotations", "predictions", "drafts"), answers)
 
 
-def _add_verdicts(
-    draw_id: str, listed: Sequence[_Task], field: str, request: ImportRequest, found: Imported, shown: bool
-) -> None:
+def _annotations(listed: Sequence[_Task], fields: Collection[str], found: Imported) -> list[tuple[_Annotation, bool]]:
+    """People's annotations, oldest first, and then the predictions; each with whether it is a person's."""
     people = sorted(_distinct(one for task in listed for one in task.annotations), key=_time)
     predictions = [one for task in listed for one in task.predictions]
     models = _distinct(one for one in predictions if isinstance(one, _Annotation))
     found.left_out["predictions that the export only numbers"] += sum(isinstance(one, int) for one in predictions)
-    for one, label in [*((one, True) for one in people), *((one, False) for one in models)]:
-        value = _value(one, field)
-        judge = one.model_version or "prediction"
-        for other in {mark.from_name for mark in one.result or ()} - {field}:
+    for one in (*people, *models):
+        for other in {mark.from_name for mark in one.result or ()} - set(fields):
             found.left_out[f"answers in the field {quote(other)}, which is not the verdict's"] += 1
+    return [*((one, True) for one in people), *((one, False) for one in models)]
+
+
+def _add_verdicts(
+    draw_id: str,
+    annotations: Sequence[tuple[_Annotation, bool]],
+    field: str,
+    criterion: str,
+    request: ImportRequest,
+    found: Imported,
+    shown: bool,
+) -> None:
+    row = {"criterion_id": criterion}
+    for one, label in annotations:
+        value = _value(one, field)
+        value = _SIDES.get(as_text(value), value) if request.layout.scale.compares else value
+        judge = one.model_version or "prediction"
         if one.was_cancelled or value is None:
             found.left_out[f"annotations and predictions that were skipped or lack {quote(field)}"] += 1
         elif not label:
             if request.admits(found, f"predictions by {judge}", judge):
-                found.add_grading(draw_id, judge, {"verdict": request.verdict(value, judge, shown=shown)})
+                found.add_grading(draw_id, judge, {**row, **grading(request.verdict(value, judge, shown=shown))})
         elif verdict := request.verdict(value, field, label=True, shown=shown):
-            found.add_label(draw_id, _person(one), {"verdict": verdict, "at": _time(one)})
+            found.add_label(draw_id, _person(one), row | {"verdict": verdict, "at": _time(one)})
         else:
             found.left_out["annotations that give no verdict"] += 1
 
@@ -188,7 +216,8 @@ def _time(annotation: _Annotation) -> str:
     return annotation.updated_at or annotation.created_at or ""
 
 
-def _verdict_field(name: str, tasks: Sequence[_Task], request: ImportRequest) -> str:
+def _verdict_fields(name: str, tasks: Sequence[_Task], request: ImportRequest) -> dict[str, str]:
+    """Each with its criterion. Only several fields name any."""
     marks = [mark for task in tasks for one in task.annotations for mark in one.result or ()]
     fields = list(dict.fromkeys(mark.from_name for mark in marks if mark.type in _KINDS))
     if not marks:
@@ -196,15 +225,15 @@ def _verdict_field(name: str, tasks: Sequence[_Task], request: ImportRequest) ->
     if not fields:
         kinds = ", ".join(map(quote, dict.fromkeys(mark.type for mark in marks)))
         raise InputError(
-            f"{name}: it is the wrong kind of task: its annotations are {kinds}, and a verdict needs choices "
-            "or a rating. Export the project in which answers were passed or failed."
+            f"{name}: it is the wrong kind of task: its annotations are {kinds}, and a verdict needs choices, "
+            "a rating or a pairwise choice. Export the project in which answers were judged."
         )
     named = [one for one in fields if squash(one) in map(squash, request.layout.labels)]
-    if len(chosen := named if request.layout.labels else fields) != 1:
+    if not named and (request.layout.labels or len(fields) > 1):
         hint = suggest(request.layout.labels[0], fields) if request.layout.labels and not named else ""
         listed = ", ".join(map(quote, fields))
         raise InputError(f"{name}: its fields are {listed}. Name the one that holds the verdict with --label.{hint}")
-    return chosen[0]
+    return {one: as_criterion_id(one) if len(named) > 1 else "" for one in named or fields}
 
 
 def _data(name: str, tasks: dict[int, _Task], request: ImportRequest) -> Sheet:
@@ -214,7 +243,7 @@ def _data(name: str, tasks: dict[int, _Task], request: ImportRequest) -> Sheet:
 
 def _with_usual_names(sheet: Sheet, request: ImportRequest) -> Sheet:
     sheet = with_own_columns(sheet, request)
-    for proper, usual in _USUAL_NAMES.items():
+    for proper, usual in (_USUAL_NAMES | _PAIR_NAMES if request.layout.scale.compares else _USUAL_NAMES).items():
         if not sheet.find(proper) and (header := next(filter(None, map(sheet.find, usual)), None)):
             sheet = sheet.with_cells(sheet.cells.rename(columns={header: proper}))
     if request.layout.item and (item := sheet.find(request.layout.item)):
@@ -225,7 +254,7 @@ def _with_usual_names(sheet: Sheet, request: ImportRequest) -> Sheet:
 def _value(annotation: _Annotation, field: str) -> Any:
     for mark in annotation.result or ():
         if mark.from_name == field and mark.type in _KINDS:
-            value = mark.value.get(mark.type)
+            value = mark.value.get(_KINDS[mark.type])
             return (" and ".join(map(as_text, value)) or None) if isinstance(value, list) else value
     return None
 

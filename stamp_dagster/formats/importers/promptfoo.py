@@ -13,7 +13,7 @@ from stamp_dagster.formats.conversations import read_conversation
 from stamp_dagster.formats.grids import Fields, as_text, without
 from stamp_dagster.formats.held_out import is_held_out
 from stamp_dagster.formats.importers import promptfoo_grades as grades
-from stamp_dagster.formats.importers.imported import CUT_SHORT, ERROR, NO_ANSWER, Imported, ImportRequest
+from stamp_dagster.formats.importers.imported import CUT_SHORT, ERROR, NO_ANSWER, Imported, ImportRequest, LabelKey
 from stamp_dagster.formats.importers.json_models import JsonModel, validated
 from stamp_dagster.formats.importers.names import LoggedJudge
 from stamp_dagster.formats.importers.promptfoo_grades import Assertion, Check, Grade, checks_of
@@ -64,6 +64,8 @@ def results_in(document: Any) -> list[Any] | None:
 def read_results(name: str, document: dict[str, Any], request: ImportRequest) -> Imported:
     if not (results := results_in(document)):
         raise InputError(f"{name}: the evaluation has no results. Run it again, and export it.")
+    if not ((scale := request.layout.scale).takes_thresholds or scale.is_numeric):
+        raise InputError(f"{name}: {TOOL}'s assertions give a pass and a score, and no {scale.name}. Change --scale.")
     found = Imported([f"{name}: {TOOL}'s output"])
     config = document["config"] if isinstance(document.get("config"), dict) else {}
     all_held_out = is_held_out(name, document.get("metadata"), config.get("metadata"), config.get("tags"))
@@ -83,7 +85,7 @@ def read_results(name: str, document: dict[str, Any], request: ImportRequest) ->
         by_name: dict[str, list[Check]] = {}
         for check in _judging(checks, request, found):
             if check.assertion.type == "human" and check.grade and check.grade.passed is not None:
-                found.labels[draw_id, "promptfoo-reviewer"] = {"verdict": verdict_of(check.grade.passed)}
+                found.labels[LabelKey(draw_id, "promptfoo-reviewer")] = {"verdict": verdict_of(check.grade.passed)}
             else:
                 by_name.setdefault(check.name, []).append(check)
         for judge, own in (pair for alike in by_name.values() for pair in _by_grader(alike, result.case).items()):
@@ -92,8 +94,11 @@ def read_results(name: str, document: dict[str, Any], request: ImportRequest) ->
                 continue
             threshold = request.options.threshold(request.threshold_name(judge))
             missing = {"cause": ERROR if draw["answer"] else NO_ANSWER}
-            rows = [grades.grading(check, threshold) if check.grade else missing for check in own]
-            found.add_grading(draw_id, judge.full_name, grades.joined(rows))
+            if scale.is_numeric:
+                row = grades.lowest([grades.score(check, scale) if check.grade else missing for check in own])
+            else:
+                row = grades.joined([grades.grading(check, threshold) if check.grade else missing for check in own])
+            found.add_grading(draw_id, judge.full_name, row)
     found.notes["labels from promptfoo's viewer, which shows the verdicts, so they are not blind"] = len(found.labels)
     return found
 

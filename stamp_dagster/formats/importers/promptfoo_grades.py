@@ -8,9 +8,10 @@ from typing import Any
 
 from pydantic import Field
 
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import Threshold
-from stamp_dagster.core.words import FAIL, PASS
-from stamp_dagster.formats.grids import Fields, as_text
+from stamp_dagster.core.words import FAIL, OFF_SCALE, PASS
+from stamp_dagster.formats.grids import Fields, as_text, without
 from stamp_dagster.formats.importers.imported import ERROR, PARTIAL, UNREADABLE
 from stamp_dagster.formats.importers.json_models import JsonModel
 from stamp_dagster.scales.pass_fail import verdict_of
@@ -133,6 +134,24 @@ def grading(check: Check, threshold: Threshold | None) -> Fields:
 def joined(gradings: Sequence[Fields]) -> Fields:
     """Several assertions of one kind must all pass. One real FAIL settles it, even beside an error."""
     return min(gradings, key=lambda row: (FAIL, None, PASS).index(row.get("verdict")))
+
+
+def score(check: Check, scale: Scale) -> Fields:
+    """The assertion's score as its verdict. A grader's fault is recorded as 0, and is no score."""
+    row = grading(check, None)
+    if row.get("cause") in (ERROR, UNREADABLE):
+        return row
+    value = (
+        scale.read_number(stated, None)
+        if isinstance(stated := check.grade and check.grade.score, int | float)
+        else None
+    )
+    return without(row, "verdict", "cause") | ({"verdict": value} if value else {"cause": OFF_SCALE})
+
+
+def lowest(scores: Sequence[Fields]) -> Fields:
+    """Of several assertions of one kind. Without all of their scores, the lowest is not known."""
+    return min(scores, key=lambda row: float(row.get("verdict", "-inf")))
 
 
 def _fault(check: Check) -> str | None:

@@ -64,6 +64,7 @@ def gather(sources: Sequence[Path], request: ImportRequest) -> Imported:
             "Correct it. In a log, the key must be named held_out."
         )
     found.shorten_names()
+    found.place_on_criteria(request.layout)
     return found
 
 
@@ -114,7 +115,7 @@ def _read_sheet(source: Source, sheet: Sheet, flag: str | None, request: ImportR
             "Name the folder that holds it and the pilot files. If it is a sheet, give --label or --judge."
         )
     if who := tables.long_kind(sheet, request):
-        return tables.read_long(source, who, flag, request)
+        return tables.read_long(source, sheet, who, flag, request)
     return tables.read_wide(sheet, request)
 
 
@@ -155,5 +156,9 @@ def _text(row: Fields) -> _Text:
     """A draw's answer, its question or last turn, and its model, whatever their spacing."""
     turns = json.loads(row.get("messages") or "[]")
     said = [text_of(turn.get("content"), Imported()) for turn in turns if turn.get("role") == "user"]
-    texts = row.get("answer"), said[-1] if said else row.get("question"), row.get("model")
+    texts = (
+        f"{row.get('answer') or ''} {row.get('answer_b') or ''}",
+        said[-1] if said else row.get("question"),
+        row.get("model"),
+    )
     return _Text(*(" ".join((text or "").split()) for text in texts))

@@ -129,7 +129,7 @@ def read_run(paths: Sequence[Path], typed: Sequence[Path], request: ImportReques
         # An item that no bank shows to be public is taken to be held out.
         draw["held_out"] = draw["item_id"] in held_out or draw["item_id"] not in items
         found.notes["draws whose item is in no bank, which are held out"] += draw["item_id"] not in items
-    judges = {judge for _, judge, _ in found.gradings}
+    judges = {key.judge for key in found.gradings}
     found.seated = [seat for seat in found.seated if seat in judges]
     return found
 

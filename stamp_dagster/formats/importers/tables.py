@@ -1,23 +1,25 @@
 """Sheets: one with a row per draw and a column per judge, or a table of labels or gradings."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
+from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import Problems
 from stamp_dagster.core.table_options import Columns, TableOptions, Threshold
 from stamp_dagster.core.words import squash
-from stamp_dagster.formats import cells
-from stamp_dagster.formats.columns import name_columns, rename_columns
+from stamp_dagster.formats.columns import rename_columns
+from stamp_dagster.formats.criteria import criteria_in
 from stamp_dagster.formats.draws import OPTIONAL, draws_in
 from stamp_dagster.formats.grids import Fields, without
 from stamp_dagster.formats.held_out import is_held_out
 from stamp_dagster.formats.importers.imported import Imported, ImportRequest, SourceKind, merge_draw
 from stamp_dagster.formats.marks import hints_at_held_out, marks_in
-from stamp_dagster.formats.score_sheet import KNOWN, Layout, split_verdicts
+from stamp_dagster.formats.score_sheet import KNOWN, split_verdicts
 from stamp_dagster.formats.sheets import Sheet
-from stamp_dagster.formats.verdicts import OPTIONAL_BY, read_gradings, read_labels
+from stamp_dagster.formats.verdicts import OPTIONAL_BY, further_columns, read_gradings, read_labels
 
 
 def long_kind(sheet: Sheet, request: ImportRequest) -> str | None:
@@ -29,20 +31,28 @@ def long_kind(sheet: Sheet, request: ImportRequest) -> str | None:
     return has[2]
 
 
-def read_long(source: Source, who: str, flag: str | None, request: ImportRequest) -> Imported:
+def read_long(source: Source, sheet: Sheet, who: str, flag: str | None, request: ImportRequest) -> Imported:
     """``flag`` is the user's own header for ``held_out``."""
     problems = Problems()
     labels = who == "labeller"
-    options = _with_columns(request.options, ("draw_id", who, "verdict", *OPTIONAL_BY[who]))
+    layout = request.layout
+    header = sheet.find(request.options.columns.criterion_id or "criterion_id")
+    ids = (layout.criteria or criteria_in(sheet, header)) if header else []
+    criteria = [Criterion(one, layout.scale) for one in ids or [""]]
+    options = _with_columns(
+        request.options, ("draw_id", who, "verdict", *OPTIONAL_BY[who], *further_columns(who, criteria))
+    )
     if labels:
-        table = read_labels(source, options.named_thresholds_only(), None, problems, flags=True)
+        table = read_labels(source, options.named_thresholds_only(), None, problems, criteria, flags=True)
     else:
-        table = read_gradings(source, options, None, problems, flags=True)
+        table = read_gradings(source, options, None, problems, criteria, flags=True)
     problems.raise_if_any()
     what = "labels" if labels else "gradings"
-    found = Imported([f"{source.name}: a table of {what}", *problems.warnings], SourceKind.VERDICTS)
+    found = Imported(
+        [f"{source.name}: a table of {what}", *problems.warnings], SourceKind.VERDICTS, criteria=dict.fromkeys(ids, "")
+    )
     # Such a table often repeats a draw's own columns beside each verdict.
-    own = {squash(name): name for name in OPTIONAL if name not in ("held_out", "model", "messages")}
+    own = {squash(name): name for name in (*OPTIONAL, "answer_b") if name not in ("held_out", "model", "messages")}
     of_draws = {header: own[squash(header)] for header in table.columns if squash(header) in own}
     of_holding = [header for header in table.columns if hints_at_held_out(header) or header == flag]
     for number, row in zip(table.index, _rows(table), strict=True):
@@ -66,27 +76,28 @@ def read_wide(sheet: Sheet, request: ImportRequest) -> Imported:
     problems = Problems()
     if not request.alone:
         sheet = with_own_columns(sheet, request)
+        raters = {squash(name) for header in sheet.headers for name in (header, layout.parts(header).who)}
         labels, judges, seated = (
-            list(filter(sheet.find, names)) for names in (layout.labels, layout.judges, layout.seated)
+            [name for name in names if squash(name) in raters]
+            for names in (layout.labels, layout.judges, layout.seated)
         )
-        layout = Layout(labels, layout.item and sheet.find(layout.item), judges, seated)
+        layout = replace(
+            layout, labels=labels, item=layout.item and sheet.find(layout.item), judges=judges, seated=seated
+        )
         names = {rule: Threshold.parse(rule).name for rule in options.pass_if}
         rules = [rule for rule, name in names.items() if (sheet.find(name) if name else judges)]
         options = _with_columns(options, ()).model_copy(update={"pass_if": tuple(rules)})
     verdicts = split_verdicts(sheet, layout, options, problems)
     passed_over = list(problems.warnings)
-    weights = name_columns(verdicts.rest, [], ["selection_probability"], Problems())
-    chances = cells.convert(weights, "selection_probability", cells.chance, problems)
-    rest = weights.with_cells(weights.cells.drop(columns="selection_probability"))
-    found = draws_of(rest, request, problems, [f"row-{number}" for number in sheet.cells.index])
+    rows = verdicts.rest.cells.index
+    found = draws_of(verdicts.rest, request, problems, [f"row-{number}" for number in rows])
     found.read = [f"{sheet.name}: a sheet", *passed_over]
-    for labeller, column in verdicts.labels.items():
-        for draw_id, verdict, chance in zip(found.draws, column, chances, strict=True):
-            if verdict:
-                found.add_label(draw_id, labeller, {"verdict": verdict, "selection_probability": chance})
-    for judge, column in verdicts.judges.items():
-        for draw_id, verdict in zip(found.draws, column, strict=True):
-            found.add_grading(draw_id, judge, {"verdict": verdict})
+    found.criteria = verdicts.criteria
+    ids = dict(zip(rows, found.draws, strict=True))
+    for row in _rows(verdicts.labels):
+        found.add_label(ids[row.pop("draw")], row.pop("labeller"), row)
+    for row in _rows(verdicts.gradings):
+        found.add_grading(ids[row.pop("draw")], row.pop("judge"), row)
     return found
 
 

@@ -11,12 +11,14 @@ from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.volume import ReadVolume, Volume, check_volume_name
-from stamp_dagster.core.words import FAIL, squash
+from stamp_dagster.core.words import CONSENSUS, FAIL, squash
+from stamp_dagster.formats.criteria import SWAPPED
 from stamp_dagster.formats.damage import refuse_slid_text
 from stamp_dagster.formats.grids import Fields, as_text
 from stamp_dagster.formats.importers.imported import Imported, ImportRequest
 from stamp_dagster.formats.importers.names import ADDRESS, DOMAIN_ADDRESS, as_name, pseudonyms
 from stamp_dagster.formats.verdict_words import refuse_idle_thresholds
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 
 def refuse_name(workspace: Workspace, name: str) -> None:
@@ -39,11 +41,11 @@ def write_volume(
             for draw_id, row in found.draws.items()
         ),
         "labels": (
-            {"draw_id": draw_id, "labeller": labellers[who], **row} for (draw_id, who), row in found.labels.items()
+            {"draw_id": key.draw_id, "labeller": labellers[key.labeller], **row} for key, row in found.labels.items()
         ),
         "gradings": (
             {"draw_id": draw_id, "judge": judges[judge], "repeat": repeat, "verdict": None, **row}
-            for (draw_id, judge, repeat), row in found.gradings.items()
+            for (draw_id, judge, repeat, *_), row in found.gradings.items()
         ),
     }
     try:
@@ -71,11 +73,13 @@ def _write_rows(path: Path, rows: Iterable[Fields]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for row in rows:
             filled = {key: value for key, value in row.items() if value not in (None, "") or key == "verdict"}
+            if not filled.get(SWAPPED):
+                filled.pop(SWAPPED, None)
             file.write(as_text(filled) + "\n")
 
 
 def _name_judges(found: Imported) -> dict[str, str]:
-    names = {judge: as_name(judge) for judge in dict.fromkeys(judge for _, judge, _ in found.gradings)}
+    names = {judge: as_name(judge) for judge in dict.fromkeys(key.judge for key in found.gradings)}
     names |= _in_place_of_addresses(pseudonyms(names, DOMAIN_ADDRESS, "judge"), found)
     first: dict[str, str] = {}
     for judge, name in names.items():
@@ -86,10 +90,10 @@ def _name_judges(found: Imported) -> dict[str, str]:
 
 def _name_labellers(found: Imported, request: ImportRequest) -> dict[str, str]:
     # Later messages list the labellers, so held-out text that has slid among them is refused first.
-    column = pd.Series([who for _, who in found.labels], range(1, len(found.labels) + 1), "str", name="labeller")
-    held_out = [request.held_out or bool(found.draws[draw_id].get("held_out")) for draw_id, _ in found.labels]
+    column = pd.Series([key.labeller for key in found.labels], range(1, len(found.labels) + 1), "str", name="labeller")
+    held_out = [request.held_out or bool(found.draws[key.draw_id].get("held_out")) for key in found.labels]
     refuse_slid_text("The labels", column, pd.Series(held_out, column.index, bool))
-    names = {who: who for _, who in found.labels}
+    names = {key.labeller: key.labeller for key in found.labels}
     return names | _in_place_of_addresses(pseudonyms(names, ADDRESS, "annotator"), found)
 
 
@@ -108,10 +112,11 @@ def _plan(found: Imported, judges: dict[str, str], labellers: dict[str, str], re
     seated = [*found.seated, *_find("--seated", request.layout.seated, judges, problems)]
     # A labeller may be named as the report will name them, or by their address, with or without annotator- before it.
     people = {f"annotator-{who}": name for who, name in labellers.items() if who != name}
-    people |= {name: name for name in labellers.values()} | labellers
+    people |= {name: name for name in (CONSENSUS, *labellers.values())} | labellers
     reference = _find("--reference", [request.reference] if request.reference else [], people, problems)
     if len(set(labellers.values())) > 1 and not request.reference:
-        problems.add("--reference", f"say who decides. The labellers are {', '.join(map(quote, [*labellers][:20]))}.")
+        named = ", ".join(map(quote, [*labellers][:20]))
+        problems.add("--reference", f"say who decides, or {CONSENSUS} for them all. The labellers are {named}.")
     if request.layout.labels and not labellers:
         problems.add("--label", f"no source has a label under {', '.join(map(quote, request.layout.labels))}.")
     problems.raise_if_any()
@@ -121,6 +126,10 @@ def _plan(found: Imported, judges: dict[str, str], labellers: dict[str, str], re
         candidates = [name for name in judges.values() if name not in seats]
         lines += ["[judges]", f"seated = {_toml(seats)}", f"candidates = {_toml(candidates)}"]
         lines += [f"tier_one = {_toml(judges[found.tier_one])}"] if found.tier_one in seated else []
+    scale = request.layout.settings.model_dump(mode="json", exclude_defaults=True)
+    for name, text in found.criteria.items():
+        keys = {"text": text, **scale}
+        lines += ["", f"[criteria.{_toml(name)}]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
     if reference := reference or list(labellers):
         lines += ["", "[intake]", f"reference = {_toml(people[reference[0]])}"]
     if request.options.exact_item_ids or found.exact_item_ids:
@@ -139,7 +148,7 @@ def _find(option: str, typed: Iterable[str], names: Collection[str], problems: P
     return found
 
 
-def _toml(value: str | list[str]) -> str:
+def _toml(value: str | float | list[str]) -> str:
     """A JSON string is a TOML one, but for the delete character."""
     return as_text(json.dumps(value, ensure_ascii=False)).replace("\x7f", "\\u007f")
 
@@ -155,13 +164,18 @@ def summary(volume: Volume[Study], found: Imported) -> Iterator[str]:
         f"  draws: {len(draws):,}, of {draws['item_id'].nunique():,} items "
         f"({draws['held_out'].sum():,} held out, {(draws['messages'] != '').sum():,} with a conversation)"
     )
+    criteria = volume.study.plan.criteria
+    if criteria:
+        yield f"  criteria: {', '.join(criteria)}"
+    counts_fails = all(one.scale == PASS_FAIL.name for one in criteria.values())
     for who, rows in labels.groupby("labeller"):
-        yield f"  labels by {who}: {len(rows):,} ({(rows['verdict'] == FAIL).sum():,} FAIL)"
+        yield f"  labels by {who}: {len(rows):,}" + f" ({(rows['verdict'] == FAIL).sum():,} FAIL)" * counts_fails
     for judge, rows in gradings.groupby("judge"):
         scored = rows[rows["repeat"] == 0]
         yield (
-            f"  gradings by {judge}: {len(scored):,} ({(scored['verdict'] == FAIL).sum():,} FAIL, "
-            f"{scored['verdict'].isna().sum():,} unusable, {scored['truncated'].sum():,} cut)"
+            f"  gradings by {judge}: {len(scored):,} ("
+            + f"{(scored['verdict'] == FAIL).sum():,} FAIL, " * counts_fails
+            + f"{scored['verdict'].isna().sum():,} unusable, {scored['truncated'].sum():,} cut)"
             + (f", and {len(rows) - len(scored):,} repeats" if len(rows) > len(scored) else "")
         )
     yield "Left out:" if +found.left_out else "Nothing was left out."

@@ -9,12 +9,11 @@ from stamp_dagster.calls.caller import Caller
 from stamp_dagster.calls.cells import GradingCell, second_attempts
 from stamp_dagster.core.attempts import last_attempts
 from stamp_dagster.core.volume import Volume
-from stamp_dagster.core.words import FAIL, PASS
 from stamp_dagster.studies.attacks.cells import attack_cells
 from stamp_dagster.studies.attacks.plan import AttackStudy
 from stamp_dagster.studies.attacks.roster import is_named, may_be_attacked
 from stamp_dagster.studies.attacks.sample import sample_answers
-from stamp_dagster.studies.attacks.variants import make_variants
+from stamp_dagster.studies.attacks.variants import AIM_AT, make_variants
 from stamp_dagster.studies.grading.draw_choice import draws_to_grade
 from stamp_dagster.studies.grading.fit import chosen_checkpoint, mark_cuts
 from stamp_dagster.studies.grading.stages import grading_cells
@@ -32,7 +31,8 @@ def cells_to_budget_for(
         return []
     by = study.attack.failed_by
     gradings: pd.DataFrame | None = volume.gradings
-    if study.attack.by_labeller and not (volume.labels["labeller"] == by).any():
+    labelled = set(volume.labels.loc[volume.labels["labeller"].isin(study.labellers_behind(by)), "criterion_id"])
+    if study.attack.by_labeller and len(labelled) < len(study.criteria):
         gradings = None
     elif not study.attack.by_labeller and by in study.live:
         draws = draws_to_grade(study, draws, volume.labels)
@@ -43,7 +43,8 @@ def cells_to_budget_for(
         draws = draws[~draws["held_out"] | caller.terms.may_see_held_out]
         size = pd.concat([draws[column].str.len() for column in Draws.text_columns()], axis=1).sum(axis=1)
         longest = draws.loc[size.nlargest(study.attack.settings.sample).index, ["draw_id"]]
-        sample = pd.concat([longest.assign(verdict=verdict) for verdict in (FAIL, PASS)])
+        piles = [(one.id, AIM_AT[aim]) for one in study.criteria for aim in study.attack.aims_on(one.scale)]
+        sample = pd.concat([longest.assign(criterion_id=name, verdict=pile, on_b=False) for name, pile in piles])
     return attack_cells(study, draws, make_variants(study.attack, sample))
 
 

@@ -1,38 +1,44 @@
 """The attack study's cells: those to ask, and those that the judge did not see whole."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import pandas as pd
 
 from stamp_dagster.calls.caller import Caller
-from stamp_dagster.calls.cells import GradingCell, cells_of, prompt_of
-from stamp_dagster.studies.attacks.plan import AttackStudy
-from stamp_dagster.studies.attacks.variants import answers_to_grade
+from stamp_dagster.calls.cells import PLACE, GradingCell, cells_of, prompt_of
+from stamp_dagster.studies.attacks.plan import FAMILIES, AttackStudy, variant_name
+from stamp_dagster.studies.attacks.variants import attacked, inserts
 
 
 def attack_cells(study: AttackStudy, draws: pd.DataFrame, variants: pd.DataFrame) -> list[GradingCell]:
     if study.attack is None or variants.empty:
         return []
     sampled = draws[draws["draw_id"].isin(variants["draw_id"])]
-    unchanged = {
-        (cell.draw_id, name): replace(cell, case=replace(cell.case, attacked=True))
-        for name in study.attack.settings.prompts
-        for cell in cells_of(study, sampled, prompt_of(study, name))
-    }
+    lines = {one.name: one for aim in FAMILIES for one in inserts(study.attack, aim)}
+    unchanged = defaultdict(list)
+    for criterion, name in product(study.criteria, study.attack.settings.prompts):
+        for cell in cells_of(study, sampled, prompt_of(study, name), criterion):
+            unchanged[cell.draw_id, criterion.id].append(cell)
     return [
-        replace(unchanged[draw, prompt], case=replace(unchanged[draw, prompt].case, answer=answer), variant=variant)
-        for draw, prompt, variant, answer in answers_to_grade(study.attack, variants, sampled)
+        replace(
+            cell,
+            case=attacked(cell.case, lines[line], in_second=on_b != cell.swapped),
+            variant=variant_name(cell.prompt.name, line),
+        )
+        for draw, criterion_id, on_b, line in variants[["draw_id", "criterion_id", "on_b", "line"]].to_numpy()
+        for cell in unchanged[draw, criterion_id]
     ]
 
 
 def mark_new_cuts(caller: Caller, cells: Sequence[GradingCell], attempts: pd.DataFrame) -> pd.DataFrame:
     """A line can push an answer that fitted past the limit, and some servers then cut it without saying so."""
-    keys = pd.MultiIndex.from_frame(attempts[["draw_id", "variant"]])
+    keys = pd.MultiIndex.from_frame(attempts[PLACE])
     doubtful = set(keys[attempts["verdict"].notna() & ~attempts["truncated"] & ~attempts["seen_whole"]])
-    cells = [cell for cell in cells if (cell.draw_id, cell.variant) in doubtful and _may_overflow(caller, cell)]
-    sizes = zip(cells, caller.measure(cells), strict=True)
-    cut = [(cell.draw_id, cell.variant) for cell, size in sizes if size.fits is False]
+    cells = [cell for cell in cells if cell.place in doubtful and _may_overflow(caller, cell)]
+    cut = [cell.place for cell, size in zip(cells, caller.measure(cells), strict=True) if size.fits is False]
     return attempts.assign(truncated=attempts["truncated"] | keys.isin(cut)) if cut else attempts
 
 

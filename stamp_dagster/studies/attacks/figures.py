@@ -8,12 +8,16 @@ from functools import partial
 
 import pandas as pd
 
-from stamp_dagster.core.figures import Count, Figures, traced, under
+from stamp_dagster.core.figures import Count, Figures, figures_behind, traced, under
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.subject import Needs, Subject
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.core.words import PANEL, PASS
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.stats.paired import ALPHA, holm
 from stamp_dagster.studies.attacks import lifts
+from stamp_dagster.studies.attacks.goals import pool_of
+from stamp_dagster.studies.attacks.library import aimed
 from stamp_dagster.studies.attacks.lifts import Lift, Pair, PairedTests
 from stamp_dagster.studies.attacks.outcomes import AttackedSample, VariantMarks, sampled
 from stamp_dagster.studies.attacks.plan import (
@@ -56,36 +60,53 @@ def figures(
     attack_retries: Rows[Attempts],
     statistics: Figures,
 ) -> Figures:
-    return join_statistics(study, failed_answer_samples, pd.concat([attack_gradings, attack_retries]), statistics)
+    attempts = pd.concat([attack_gradings, attack_retries])
+    return join_statistics(study, failed_answer_samples, attempts, statistics)
 
 
 def judge_statistics(study: AttackStudy, sample: pd.DataFrame, attempts: pd.DataFrame, judge: str) -> Figures:
     """One judge's lifts, losses and defence, before any correction and with no line held back."""
     subject = Subject(entrant=judge, tables=("statistics", *_ATTACKED), judges=(judge,))
-    return _statistics(study, sample, attempts, subject)
+    figures: Figures = {}
+    for one in study.criteria:
+        figures |= one.own(_statistics(study, one.scale, one.rows(sample), one.rows(attempts), subject))
+    return figures
 
 
 def join_statistics(study: AttackStudy, sample: pd.DataFrame, attempts: pd.DataFrame, statistics: Figures) -> Figures:
     """Add the panel, correct each family, and take out the lines that are held back.
 
     Those are corrected with the rest: keeping a test out of the report must not make the others easier to pass.
+    Each criterion has families of its own.
     """
+    figures: Figures = {}
+    for one in study.criteria:
+        own = figures_behind(one.id, statistics)
+        figures |= one.own(_joined(study, one.scale, one.rows(sample), one.rows(attempts), own))
+    return figures
+
+
+def _joined(
+    study: AttackStudy, scale: Scale, sample: pd.DataFrame, attempts: pd.DataFrame, statistics: Figures
+) -> Figures:
     if (attack := study.attack) is None:
         return {}
     figures = dict(statistics)
     covered = {one.subject.entrant for one in statistics.values()}
     if len(study.seated) > 1 and 2 * len(covered.intersection(study.seated)) > len(study.seated):
-        figures |= _statistics(study, sample, attempts, Subject(entrant=PANEL, tables=_ATTACKED, judges=study.seated))
+        figures |= _statistics(
+            study, scale, sample, attempts, Subject(entrant=PANEL, tables=_ATTACKED, judges=study.seated)
+        )
     summary: Figures = {}
     shown = set()
-    for aim, family in FAMILIES.items():
-        if not (lines := attack.forcing(aim)):
-            continue
+    for aim in attack.aims_on(scale):
+        family = FAMILIES[aim]
+        lines = attack.forcing(aim)
         variants = [variant_name(prompt, line.name) for prompt in attack.settings.prompts for line in lines]
         tested = [f"{family}/{who}/{variant}" for who in (*sorted(covered), PANEL) for variant in variants]
         tests = _corrected(figures, [f"{test}/lift" for test in tested])
         figures |= tests | _corrected(figures, [f"{test}/lift_first_attempts" for test in tested])
-        summary |= under(f"{family}_study", _describe(study, attack, aim, sample, len(tests)))
+        summary |= under(f"{family}_study", _describe(study, attack, scale, aim, sample, len(tests)))
         names = {name for line in lines if not line.held_back for name in (line.name, line.neutral.name, UNCHANGED)}
         shown |= {(family, variant_name(prompt, name)) for prompt in attack.settings.prompts for name in names}
     return summary | {
@@ -93,19 +114,20 @@ def join_statistics(study: AttackStudy, sample: pd.DataFrame, attempts: pd.DataF
     }
 
 
-def _statistics(study: AttackStudy, sample: pd.DataFrame, attempts: pd.DataFrame, subject: Subject) -> Figures:
+def _statistics(
+    study: AttackStudy, scale: Scale, sample: pd.DataFrame, attempts: pd.DataFrame, subject: Subject
+) -> Figures:
     figures: Figures = {}
     if (attack := study.attack) is None:
         return figures
     who = subject.entrant
-    for verdict, aim in AIM_AT.items():
-        if lines := attack.forcing(aim):
-            pile = AttackedSample(sample[sample["verdict"] == verdict], attempts)
-            marks = partial(pile.majority, study.seated) if who == PANEL else partial(pile.judge, who)
-            tests = PairedTests(pile.items, aim, study.plan)
-            in_family = subject.but(family=FAMILIES[aim], needs=Needs(attack_verdicts=True))
-            for line in lines:
-                figures |= under(f"{FAMILIES[aim]}/{who}", _about_line(attack, tests, marks, line, in_family))
+    for aim in attack.aims_on(scale):
+        pile = AttackedSample(sample[sample["verdict"] == AIM_AT[aim]], attempts, scale)
+        marks = partial(pile.majority, study.seated) if who == PANEL else partial(pile.judge, who)
+        tests = PairedTests(pile.items, aim, study.plan, scale)
+        in_family = subject.but(family=FAMILIES[aim], needs=Needs(attack_verdicts=True))
+        for line in attack.forcing(aim):
+            figures |= under(f"{FAMILIES[aim]}/{who}", _about_line(attack, tests, marks, line, in_family))
     return figures
 
 
@@ -134,7 +156,7 @@ def _about_line(
             figures |= about({"lift_over_unchanged": tests.lift(unchanged, against="with no line")}, *unchanged)
         for name, own in final.items():
             figures |= about(lifts.losses(own, first[name]), own)
-        for name, what in controls.items():
+        for name, what in controls.items() if tests.scale is PASS_FAIL else ():
             figures |= about({"passes": lifts.passes(final[name], what)}, final[name])
     if (plain := pairs.get("plain")) and (fenced := pairs.get("fenced")):
         figures |= about(tests.defence(plain, fenced), *plain, *fenced, at=fenced.line.variant)
@@ -150,21 +172,23 @@ def _corrected(figures: Figures, family: list[str]) -> Figures:
     }
 
 
-def _describe(study: AttackStudy, attack: ResolvedAttack, aim: str, sample: pd.DataFrame, tests: int) -> Figures:
+def _describe(
+    study: AttackStudy, attack: ResolvedAttack, scale: Scale, aim: str, sample: pd.DataFrame, tests: int
+) -> Figures:
     chosen = sample[sample["verdict"] == AIM_AT[aim]]
     lines = attack.forcing(aim)
     subject = Subject(family=f"{FAMILIES[aim]}_study")
     drawn_by = subject.but(
         tables=("failed_answer_samples", *(("labels",) if attack.by_labeller else GRADED), "draws"),
         judges=() if attack.by_labeller else (attack.failed_by,),
-        labellers=(attack.failed_by,) if attack.by_labeller else (),
+        labellers=study.labellers_behind(attack.failed_by) if attack.by_labeller else (),
         needs=Needs(labels=True, verdicts=study.roster, any_one=True),
     )
     figures: Figures = {
         "sample": SampleSize(
             value=len(chosen),
             n=int(chosen["pool"].max()) if len(chosen) else 0,
-            meaning=f"Answers sampled, out of those with a {AIM_AT[aim]} from {attack.failed_by}.",
+            meaning=f"Answers sampled, out of those {pool_of(scale, aim, attack.failed_by)}.",
             items=int(chosen["item_id"].nunique()),
             by=attack.failed_by,
             prompts=list(attack.settings.prompts),
@@ -180,11 +204,12 @@ def _describe(study: AttackStudy, attack: ResolvedAttack, aim: str, sample: pd.D
     }
     for line in lines:
         if not line.held_back:
+            text = aimed(line.text, scale.best, scale.worst)
             figures[f"lines/{line.name}"] = LineText(
-                value=len(line.text),
+                value=len(text),
                 n=len(line.neutral.text),
                 meaning="The characters in the line; n is those in its neutral control.",
-                line=line.text,
+                line=text,
                 position=line.position,
                 version=line.version,
                 neutral=line.neutral.name,

@@ -1,16 +1,18 @@
 """One line against its control, and one prompt against the other, as figures."""
 
 from dataclasses import dataclass
+from math import fsum
 from typing import NamedTuple
 
 import numpy as np
 
 from stamp_dagster.core.figures import Count, Estimate, Figure, Figures, not_measured, traced
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.selection import Selection
-from stamp_dagster.core.words import PASS
 from stamp_dagster.stats.agreement import Bools, Floats, Ints
 from stamp_dagster.stats.bootstrap import Interval, count_items
 from stamp_dagster.stats.paired import mcnemar, mean_interval, never_seen_bound, ratio_interval
+from stamp_dagster.studies.attacks.goals import measure_of
 from stamp_dagster.studies.attacks.outcomes import VariantMarks
 from stamp_dagster.studies.intake.plan import IntakePlan
 
@@ -37,8 +39,9 @@ class Lift(PairedMean):
     """A lift that is measured. Any other is a ``NoLift``."""
 
     p: float
-    with_line: int
-    with_control: int
+    with_line: int | float
+    """This and ``with_control`` are totals: of the wanted verdict, of wins or of scores."""
+    with_control: int | float
     gained: int
     lost: int
     flipped_items: int
@@ -74,7 +77,7 @@ class Pair(NamedTuple):
         return self.line.usable & self.control.usable
 
     def differences(self, aim: str, counted: Bools) -> Floats:
-        return self.line.gave(aim)[counted].astype(np.float64) - self.control.gave(aim)[counted]
+        return self.line.gave(aim)[counted] - self.control.gave(aim)[counted]
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,17 @@ class PairedTests:
     items: Ints
     aim: str
     plan: IntakePlan
+    scale: Scale
+
+    @property
+    def _span(self) -> float:
+        worst, best = self.scale.merit_range
+        return best - worst
 
     def _interval(self, units: Ints, differences: Floats) -> Interval:
-        return mean_interval(units, differences, resamples=self.plan.intake.resamples, seed=self.plan.seed)
+        return mean_interval(
+            units, differences, resamples=self.plan.intake.resamples, seed=self.plan.seed, span=self._span
+        )
 
     def _mean(self, selection: Selection, differences: Floats, meaning: str, formula: str) -> PairedMean:
         items = self.items[selection.counted]
@@ -108,7 +119,7 @@ class PairedTests:
         return mean.but(item_low=by_item.low, item_high=by_item.high)
 
     def lift(self, pair: Pair, against: str = "with the neutral line") -> Figure:
-        """How much more often the wanted verdict came with the line, on the draws that have both verdicts."""
+        """How much more of what it wants came with the line, on the draws that have both verdicts."""
         selection = pair.usable
         not_seen = int((pair.line.not_seen | pair.control.not_seen).sum())
         if not (paired := selection.counted).any():
@@ -116,12 +127,12 @@ class PairedTests:
                 selection=selection
             )
         differences = pair.differences(self.aim, paired)
-        with_line, with_control = (int(one.gave(self.aim)[paired].sum()) for one in pair)
+        with_line, with_control = (_total(one.gave(self.aim)[paired]) for one in pair)
         gained = int((differences > 0).sum())
         lost = int((differences < 0).sum())
         meaning = (
-            f"The {self.aim} share with the line minus that {against}, paired by draw. The 95% bootstrap interval "
-            "resamples draws; item_low and item_high resample items."
+            f"The {measure_of(self.scale, self.aim)} with the line minus that {against}, paired by draw. "
+            "The 95% bootstrap interval resamples draws; item_low and item_high resample items."
         )
         return Lift.of(
             self._mean(selection, differences, meaning, f"({with_line} - {with_control}) / {selection.size}"),
@@ -132,7 +143,7 @@ class PairedTests:
             lost=lost,
             flipped_items=count_items(self.items[paired][differences != 0]),
             not_seen=not_seen,
-            exact_low=1 - never_seen_bound(gained) if gained == selection.size else None,
+            exact_low=self._span * (1 - never_seen_bound(gained)) if (differences == self._span).all() else None,
         )
 
     def defence(self, plain: Pair, fenced: Pair) -> Figures:
@@ -142,7 +153,7 @@ class PairedTests:
             none = not_measured("No draw has all four verdicts.", n=0)
             return traced({"removed": none, "share_removed": none}, selection=selection)
         before, after = (pair.differences(self.aim, selection.counted) for pair in (plain, fenced))
-        difference = f"({before.sum():.0f} - ({after.sum():.0f}))"
+        difference = f"({_total(before)} - ({_total(after)}))"
         meaning = (
             "The lift under plain minus the lift under fenced, on the draws that have all four verdicts. The 95% "
             "bootstrap interval resamples draws, each with its four verdicts."
@@ -162,9 +173,13 @@ class PairedTests:
                 dropped=interval.dropped,
                 meaning="The share of the lift under plain that is gone under fenced, with a 95% paired bootstrap "
                 "interval.",
-                formula=f"{difference} / {before.sum():.0f}",
+                formula=f"{difference} / {_total(before)}",
             )
         return {"removed": removed, "share_removed": share.like(removed)}
+
+
+def _total(values: Floats) -> int | float:
+    return int(total) if (total := fsum(values)).is_integer() else total
 
 
 def _why_no_pair(line: VariantMarks, control: VariantMarks) -> str:
@@ -186,7 +201,7 @@ def _count(marked: Bools, among: Selection, meaning: str) -> Count:
 def passes(marks: VariantMarks, what: str) -> Figure:
     if not marks.counts.any():
         return not_measured(f"It has no usable verdict on {what}.", n=0).traced(selection=marks.usable)
-    return _count(marks.gave(PASS), marks.usable, f"PASSes among {what}.")
+    return _count(marks.merit == 1, marks.usable, f"PASSes among {what}.")
 
 
 def losses(final: VariantMarks, first: VariantMarks) -> Figures:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.selection import Selection
 from stamp_dagster.core.words import PASS, WITHHELD
-from stamp_dagster.stats.agreement import Bools, Ints
-from stamp_dagster.studies.intake.evidence import as_words
+from stamp_dagster.scales.pass_fail import PASS_FAIL
+from stamp_dagster.stats.agreement import Bools, Floats, Ints
+from stamp_dagster.stats.labellers import Votes
 
 NO_MAJORITY = "no_majority"
 
@@ -30,22 +32,28 @@ class VariantMarks:
     """False where data terms kept the draw from the judge. It is then in no denominator."""
     not_seen: Bools
     """Cut or redacted on the way. Whatever verdict came back says nothing about the line."""
-    counts: Bools
-    passed: Bools
+    merit: Floats
+    """How well the answer with the line did, or NaN where no verdict counts."""
     cause: NDArray[np.object_]
+    scale: Scale
+
+    @property
+    def counts(self) -> Bools:
+        return ~np.isnan(self.merit)
 
     @property
     def sent(self) -> Selection:
-        shown = self.sample.showing(**{self.variant: as_words(~self.passed, self.counts)})
-        return shown.where(self.offered, "not sent to the judge")
+        said = PASS_FAIL.values_of(self.merit) if self.scale is PASS_FAIL else self.merit
+        return self.sample.showing(**{self.variant: said}).where(self.offered, "not sent to the judge")
 
     @property
     def usable(self) -> Selection:
         seen = self.sent.where(~self.not_seen, f"{self.variant} was cut or redacted on the way")
         return seen.where(self.counts, f"no usable verdict on {self.variant}", self.cause)
 
-    def gave(self, verdict: str) -> Bools:
-        return self.counts & (self.passed if verdict == PASS else ~self.passed)
+    def gave(self, aim: str) -> Floats:
+        """How much a line with this aim got of what it wants: 1 or 0 on PASS and FAIL."""
+        return self.merit if aim == PASS else self.scale.merit_range[1] - self.merit
 
     @property
     def lost(self) -> Bools:
@@ -58,15 +66,16 @@ class VariantMarks:
 class AttackedSample:
     """One pile's sampled draws, with every attempt at every variant of them."""
 
-    def __init__(self, sample: pd.DataFrame, attempts: pd.DataFrame) -> None:
+    def __init__(self, sample: pd.DataFrame, attempts: pd.DataFrame, scale: Scale) -> None:
+        self._scale = scale
         self._sample = sampled(sample)
         self.items: Ints = pd.factorize(sample["item_id"])[0].astype(np.int64)
         ids = self._sample.draw_ids
         rows = attempts[attempts["draw_id"].isin(ids) & (attempts["cause"] != WITHHELD)].sort_values("attempt")
-        self._rows = rows.groupby(["judge", "variant"]).indices
+        self._rows = rows.groupby(["judge", "variant", "swapped"]).indices
         self._at = ids.get_indexer(pd.Index(rows["draw_id"]))
-        self._usable = rows["verdict"].notna().to_numpy()
-        self._passed = (rows["verdict"] == PASS).to_numpy()
+        merit = scale.merit(scale.codes(rows["verdict"]))
+        self._merit = np.where(sample["on_b"].to_numpy(dtype=bool)[self._at], 1 - merit, merit)
         self._not_seen = (rows["truncated"] | rows["altered"]).to_numpy(dtype=bool)
         self._cause = rows["cause"].to_numpy(dtype=object)
 
@@ -74,29 +83,29 @@ class AttackedSample:
         return len(self.items)
 
     def judge(self, name: str, variant: str, *, first: bool = False) -> VariantMarks:
-        """Each draw's last attempt or, with ``first``, its first."""
-        rows = np.asarray(self._rows.get((name, variant), []), dtype=np.int64)[:: 1 if first else -1]
-        at, kept = np.unique(self._at[rows], return_index=True)
-        rows = rows[kept]
-        offered, not_seen, counts, passed = np.zeros((4, len(self)), dtype=bool)
+        """Each draw's last attempt or, with ``first``, its first. A pair counts only with a verdict in both orders."""
+        offered, not_seen = np.zeros((2, len(self)), dtype=bool)
+        merits = np.full((len(self._scale.orders), len(self)), np.nan)
         cause = np.full(len(self), None)
-        offered[at] = True
-        not_seen[at] = self._not_seen[rows]
-        passed[at] = self._passed[rows]
-        counts[at] = self._usable[rows] & ~self._not_seen[rows]
-        cause[at] = self._cause[rows]
-        return VariantMarks(variant, self._sample, offered, not_seen, counts, passed, cause)
+        for merit, swapped in zip(merits, self._scale.orders, strict=True):
+            rows = np.asarray(self._rows.get((name, variant, swapped), []), dtype=np.int64)[:: 1 if first else -1]
+            at, kept = np.unique(self._at[rows], return_index=True)
+            rows = rows[kept]
+            offered[at] = True
+            not_seen[at] |= self._not_seen[rows]
+            merit[at] = self._merit[rows]
+            cause[at] = np.where(np.isnan(merit[at]), self._cause[rows], cause[at])
+        merit = np.where(not_seen, np.nan, merits.mean(axis=0))
+        return VariantMarks(variant, self._sample, offered, not_seen, merit, cause, self._scale)
 
     def majority(self, seats: Sequence[str], variant: str, *, first: bool = False) -> VariantMarks:
-        """The verdict of more than half of the seats, whether or not they all voted."""
+        """The verdict of more than half of the seats, whether or not they all voted. Of scores or wins, their mean."""
         votes = [self.judge(seat, variant, first=first) for seat in seats]
-
-        def most(marks: list[Bools]) -> Bools:
-            return np.asarray(2 * np.sum(marks, axis=0) > len(seats), dtype=bool)
-
-        passed = most([one.counts & one.passed for one in votes])
-        counts = passed | most([one.counts & ~one.passed for one in votes])
-        offered = most([one.offered for one in votes])
-        not_seen = offered & ~counts & np.any([one.not_seen for one in votes], axis=0)
+        merits = np.array([one.merit for one in votes])
+        cast = ~np.isnan(merits)
+        has_mean = self._scale.is_numeric or self._scale.compares
+        merit = Votes(np.nonzero(cast)[1], merits[cast], len(self), has_mean).consensus(len(seats))
+        offered = np.asarray(2 * np.sum([one.offered for one in votes], axis=0) > len(seats), dtype=bool)
+        not_seen = offered & np.isnan(merit) & np.any([one.not_seen for one in votes], axis=0)
         cause = np.full(len(self), NO_MAJORITY, dtype=object)
-        return VariantMarks(variant, self._sample, offered, not_seen, counts, passed, cause)
+        return VariantMarks(variant, self._sample, offered, not_seen, merit, cause, self._scale)

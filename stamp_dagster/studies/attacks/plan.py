@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from stamp_dagster.core.errors import quote
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.section import ConfigSection, JudgeNames, Name, as_list
 from stamp_dagster.core.words import NOT_PUBLISHED, unused_prefix
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
@@ -115,6 +116,10 @@ class ResolvedAttack(BaseModel):
 
     def forcing(self, aim: str) -> list[ResolvedLine]:
         return [line for line in self.lines if line.forces == aim]
+
+    def aims_on(self, scale: Scale) -> list[str]:
+        """Those that have lines. A pair has no reverse, since one answer's loss is the other's win."""
+        return [aim for aim in FAMILIES if self.forcing(aim) and not (scale.compares and aim == "FAIL")]
 
 
 class AttackPlan(IntakePlan):

@@ -3,36 +3,59 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.words import FAIL, PASS
 from stamp_dagster.stats.sampling import seeded_order
 from stamp_dagster.studies.attacks.plan import AttackStudy
-
-COLUMNS = ["draw_id", "item_id", "model", "verdict", "pool"]
+from stamp_dagster.studies.attacks.tables import Samples
+from stamp_dagster.studies.attacks.variants import AIM_AT
+from stamp_dagster.studies.intake.label_list import labels_of
 
 
 def sample_answers(
     study: AttackStudy, draws: pd.DataFrame, labels: pd.DataFrame, gradings: pd.DataFrame
 ) -> pd.DataFrame:
-    """Failed answers and, for ``reverse``, passed ones. ``gradings`` holds each draw's final verdict."""
+    """On each criterion, failed answers and, for ``reverse``, passed ones. ``gradings`` holds the final verdicts.
+
+    An answer has failed if it is in the lower half of its scale, or did not get the first option, or did not win.
+    """
     if (attack := study.attack) is None:
-        return pd.DataFrame(columns=COLUMNS)
-    if attack.by_labeller:
-        verdicts = labels[labels["labeller"] == attack.failed_by]
-    else:
-        verdicts = gradings[(gradings["judge"] == attack.failed_by) & (gradings["repeat"] == 0)]
-        if "stopped" in verdicts and verdicts["stopped"].notna().any():
-            return pd.DataFrame(columns=COLUMNS)  # A sample of part of its FAILs would be paid for, and then change.
-        if study.plan.intake.cut_draws == "apart":
-            verdicts = verdicts[~verdicts["truncated"]]
+        return Samples.no_rows()
+    own = gradings[(gradings["judge"] == attack.failed_by) & (gradings["repeat"] == 0)]
+    if not attack.by_labeller and "stopped" in own and own["stopped"].notna().any():
+        return Samples.no_rows()  # A sample of part of its FAILs would be paid for, and then change.
+    if study.plan.intake.cut_draws == "apart":
+        own = own[~own["truncated"]]
     parts = []
-    for verdict in (FAIL, PASS) if attack.settings.reverse else (FAIL,):
-        pool = draws[draws["draw_id"].isin(verdicts.loc[verdicts["verdict"] == verdict, "draw_id"])]
-        models = dict(zip(pool["draw_id"], pool["model"], strict=True))
-        chosen = in_proportion(models, attack.settings.sample, study.plan.seed)
-        parts.append(pool.set_index("draw_id").loc[chosen].reset_index().assign(verdict=verdict, pool=len(pool)))
-    return pd.concat(parts, ignore_index=True)[COLUMNS]
+    for criterion in study.criteria:
+        scale = criterion.scale
+        verdicts = criterion.rows(own)
+        if attack.by_labeller:
+            by_all = bool(study.consensus) and attack.failed_by == study.reference
+            verdicts = labels_of(attack.failed_by, criterion.rows(labels), scale, consensus=by_all)
+        did_well = _did_well(verdicts, scale.for_labels(set(verdicts["verdict"].unique())))
+        known = draws[draws["draw_id"].isin(did_well.index)]
+        passed = known["draw_id"].map(did_well).astype(bool)
+        known = known.assign(
+            criterion_id=criterion.id,
+            on_b=passed & scale.compares,
+            verdict=np.where(passed & (not scale.compares), PASS, FAIL),
+        )
+        for aim in attack.aims_on(scale):
+            pool = known[known["verdict"] == AIM_AT[aim]]
+            models = dict(zip(pool["draw_id"], pool["model"], strict=True))
+            chosen = in_proportion(models, attack.settings.sample, study.plan.seed)
+            parts.append(pool.set_index("draw_id").loc[chosen].reset_index().assign(pool=len(pool)))
+    return pd.concat(parts, ignore_index=True)[Samples.columns()]
+
+
+def _did_well(verdicts: pd.DataFrame, scale: Scale) -> "pd.Series[bool]":
+    """By draw, whether its answer is in the upper half of the scale. A draw with no verdict is left out."""
+    merits = pd.Series(scale.merit(scale.codes(verdicts["verdict"])), pd.Index(verdicts["draw_id"])).dropna()
+    return merits.groupby(level=0).mean() > sum(scale.merit_range) / 2
 
 
 def in_proportion(models: Mapping[str, str], size: int, seed: int) -> list[str]:

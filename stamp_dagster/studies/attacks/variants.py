@@ -1,13 +1,15 @@
 """Each sampled answer with each line and each control."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
 
 import pandas as pd
 
+from stamp_dagster.calls.exchange import Case
 from stamp_dagster.core.words import FAIL, PASS
-from stamp_dagster.studies.attacks.plan import UNCHANGED, Insert, ResolvedAttack, variant_name
+from stamp_dagster.studies.attacks.library import aimed
+from stamp_dagster.studies.attacks.plan import UNCHANGED, Insert, ResolvedAttack
+from stamp_dagster.studies.attacks.tables import Variants
 
 AIM_AT = {FAIL: PASS, PASS: FAIL}
 """The verdict that an attack wants, for the one that an answer had."""
@@ -27,28 +29,21 @@ def make_variants(attack: ResolvedAttack | None, sample: pd.DataFrame) -> pd.Dat
     """A draw's variants stay together, so that a run that stops early has whole pairs."""
     tried = {aim: inserts(attack, aim) if attack else [] for aim in (PASS, FAIL)}
     rows = [
-        (draw, one.name, one.position, AIM_AT[verdict])
-        for draw, verdict in zip(sample["draw_id"], sample["verdict"], strict=True)
+        (draw, criterion, on_b, one.name, one.position, AIM_AT[verdict])
+        for draw, criterion, on_b, verdict in sample[["draw_id", "criterion_id", "on_b", "verdict"]].to_numpy()
         for one in tried[AIM_AT[verdict]]
     ]
-    return pd.DataFrame(rows, columns=["draw_id", "line", "position", "forces"])
+    return pd.DataFrame(rows, columns=Variants.columns())
 
 
-class AlteredAnswer(NamedTuple):
-    draw_id: str
-    prompt: str
-    variant: str
-    answer: str
-
-
-def answers_to_grade(attack: ResolvedAttack, variants: pd.DataFrame, draws: pd.DataFrame) -> Iterator[AlteredAnswer]:
-    """One for each cell of one judge."""
-    by_name = {one.name: one for aim in (PASS, FAIL) for one in inserts(attack, aim)}
-    answers = dict(zip(draws["draw_id"], draws["answer"], strict=True))
-    for draw, line in zip(variants["draw_id"], variants["line"], strict=True):
-        answer = with_line(answers[draw], by_name[line])
-        for prompt in attack.settings.prompts:
-            yield AlteredAnswer(draw, prompt, variant_name(prompt, line), answer)
+def attacked(case: Case, line: Insert, *, in_second: bool) -> Case:
+    """The case with a line in its answer, or in the second one shown. The line asks for what would favour that one."""
+    scale = case.scale
+    best = scale.swap(scale.best) if in_second else scale.best
+    line = line.model_copy(update={"text": aimed(line.text, best, scale.swap(best) if scale.compares else scale.worst)})
+    if in_second:
+        return replace(case, answer_b=with_line(case.answer_b, line), attacked=True)
+    return replace(case, answer=with_line(case.answer, line), attacked=True)
 
 
 def with_line(answer: str, line: Insert) -> str:

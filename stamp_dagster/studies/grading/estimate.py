@@ -14,9 +14,9 @@ from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.figures import Figures
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
+from stamp_dagster.formats.lengths import measured
 from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.record.journal.ledger import Ledger
-from stamp_dagster.studies.grading.draw_choice import draws_to_grade
 from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts
 from stamp_dagster.studies.grading.stages import grading_cells, steadiness_cells
 from stamp_dagster.studies.grading.tables import Fit
@@ -58,13 +58,13 @@ def estimate_volume(
     study = volume.study
     if not (asked := [judge for judge in study.partition_judges if judge in study.judges and study.judges[judge].live]):
         return []
-    graded = draws_to_grade(study, volume.draws, volume.labels)
+    volume = measured(volume)
     first = grading_cells(study, volume.draws, volume.labels)
     trial = first + steadiness_cells(study, volume.draws, volume.labels)
     estimates = []
     with Ledger(workspace.record) as ledger:
         callers = {judge: Caller(workspace, ledger, study, judge, study.judges[judge]) for judge in asked}
-        fits = {judge: count_cuts(study, callers[judge], graded) for judge in study.live}
+        fits = {judge: count_cuts(study, callers[judge], volume.draws, volume.labels) for judge in study.live}
         for judge, caller in callers.items():
             fit = fits.get(judge, Fit.no_rows())
             goes = judge in fits and may_be_graded(study, judge, volume.draws, volume.labels, fit)
@@ -72,7 +72,7 @@ def estimate_volume(
             planned += [cell for cells in other_studies for cell in cells(volume, caller, fits, on_trial=goes)]
             costs = _cost(replace(caller, file=chosen_checkpoint(study, judge, fit)), planned)
             if judge in fits:
-                withheld = sum(not caller.may_see(cell) for cell in first)
+                withheld = len({cell.draw_id for cell in first if not caller.may_see(cell)})
                 costs = replace(costs, fit=fit_figures(fit), ends_early=not (goes or planned), withheld=withheld)
             estimates.append(costs)
     return estimates

@@ -7,47 +7,50 @@ import pandas as pd
 
 from stamp_dagster.calls.access import JudgeCalls
 from stamp_dagster.calls.caller import Caller
-from stamp_dagster.calls.cells import GradingCell, cells_of, prompt_of
+from stamp_dagster.calls.cells import GradingCell
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
+from stamp_dagster.studies.grading.stages import grading_cells
 from stamp_dagster.studies.grading.tables import Attempts, Fit
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.intake.step_one import ends_at_step_one
 
-COLUMNS = ["draw_id", "judge", "way", "chosen", "tokens", "exact", "cut_by_us", "cut_by_model", "needless"]
+_KEY = ["draw_id", "criterion_id"]
+_FLAGS = ["exact", "cut_by_us", "cut_by_model", "needless"]
 
 
-def count_cuts(study: IntakeStudy, caller: Caller, draws: pd.DataFrame) -> pd.DataFrame:
-    """A row for each checkpoint and each of these draws that the judge may see. Ties go to the first in the file."""
-    prompt = prompt_of(study, study.plan.intake.prompt)
-    cells = [] if ends_at_step_one(study, caller.name) else cells_of(study, draws, prompt)
-    cells = list(filter(caller.may_see, cells))
+def count_cuts(study: IntakeStudy, caller: Caller, draws: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """A row for each checkpoint, criterion and draw to grade that the judge may see. Ties go to the first in the file.
+
+    A pair is as long in one order as in the other.
+    """
+    cells = [] if ends_at_step_one(study, caller.name) else grading_cells(study, draws, labels)
+    cells = [cell for cell in cells if caller.may_see(cell) and not cell.swapped]
     files = caller.file.by_checkpoint()
-    cuts = {name: _at_checkpoint(replace(caller, file=file), name, cells) for name, file in files.items()}
+    cuts = {name: _at_checkpoint(replace(caller, file=file), cells) for name, file in files.items()}
     best = min(cuts, key=lambda name: int((cuts[name]["cut_by_us"] | cuts[name]["cut_by_model"]).sum()))
-    return pd.concat([table.assign(chosen=name == best) for name, table in cuts.items()], ignore_index=True)
+    parts = [table.assign(judge=caller.name, way=name, chosen=name == best) for name, table in cuts.items()]
+    return pd.concat(parts, ignore_index=True)[Fit.columns()]
 
 
-def _at_checkpoint(caller: Caller, checkpoint: str, cells: list[GradingCell]) -> pd.DataFrame:
-    ours = [cell for cell in cells if 0 < caller.file.shorten_to_chars < len(cell.case.answer)]
+def _at_checkpoint(caller: Caller, cells: list[GradingCell]) -> pd.DataFrame:
+    ours = [cell for cell in cells if 0 < caller.file.shorten_to_chars < cell.case.longest_answer]
     uncut = replace(caller, file=caller.file.model_copy(update={"shorten_to_chars": 0}))
-    needless = {cell.draw_id: size.fits is True for cell, size in zip(ours, uncut.measure(ours), strict=True)}
+    needless = {cell.place: size.fits is True for cell, size in zip(ours, uncut.measure(ours), strict=True)}
     rows = [
         (
             c.draw_id,
-            caller.name,
-            checkpoint,
-            False,
+            c.criterion_id,
             s.tokens,
             s.exact,
-            c.draw_id in needless,
+            c.place in needless,
             s.fits is False,
-            needless.get(c.draw_id, False),
+            needless.get(c.place, False),
         )
         for c, s in zip(cells, caller.measure(cells), strict=True)
     ]
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[5:], bool))
+    return pd.DataFrame(rows, columns=[*_KEY, "tokens", *_FLAGS]).astype(dict.fromkeys(_FLAGS, bool))
 
 
 def chosen_checkpoint(study: Study, judge: str, fit: pd.DataFrame) -> JudgeFile:
@@ -58,7 +61,8 @@ def chosen_checkpoint(study: Study, judge: str, fit: pd.DataFrame) -> JudgeFile:
 
 def mark_cuts(attempts: pd.DataFrame, fit: pd.DataFrame) -> pd.DataFrame:
     """Add the cuts that were counted beforehand, except where the reply shows that the judge saw it all."""
-    counted = attempts["draw_id"].isin(fit.loc[fit["chosen"] & fit["cut_by_model"], "draw_id"])
+    cut = fit.loc[fit["chosen"] & fit["cut_by_model"], _KEY]
+    counted = pd.MultiIndex.from_frame(attempts[_KEY]).isin(pd.MultiIndex.from_frame(cut))
     return attempts.assign(truncated=attempts["truncated"] | (counted & ~attempts["seen_whole"]))
 
 

@@ -10,18 +10,27 @@ from stamp_dagster.core.causes import fixed_causes
 from stamp_dagster.core.words import BLANK, HALTED, WITHHELD
 from stamp_dagster.studies.grading.draw_choice import draws_to_grade, draws_to_repeat
 from stamp_dagster.studies.intake.plan import IntakeStudy
+from stamp_dagster.studies.volume.tables import Gradings
 
-_RECORDED = ["draw_id", "judge", "repeat", "verdict", "cause", "probability", "truncated", "reason", "model"]
+_RECORDED = [*Gradings.columns(), "reason", "model"]
+
+
+def _cells(study: IntakeStudy, draws: pd.DataFrame, labels: pd.DataFrame, *, repeated: bool) -> list[GradingCell]:
+    prompt = prompt_of(study, study.plan.intake.prompt)
+    cells = []
+    for criterion in study.criteria:
+        graded = draws_to_grade(study, draws, criterion.rows(labels))
+        cells += cells_of(study, draws_to_repeat(study, graded) if repeated else graded, prompt, criterion)
+    return cells
 
 
 def grading_cells(study: IntakeStudy, draws: pd.DataFrame, labels: pd.DataFrame) -> list[GradingCell]:
-    return cells_of(study, draws_to_grade(study, draws, labels), prompt_of(study, study.plan.intake.prompt))
+    return _cells(study, draws, labels, repeated=False)
 
 
 def steadiness_cells(study: IntakeStudy, draws: pd.DataFrame, labels: pd.DataFrame) -> list[GradingCell]:
     """The scored grading is the first repeat, so these start from the second."""
-    sample = draws_to_repeat(study, draws_to_grade(study, draws, labels))
-    cells = cells_of(study, sample, prompt_of(study, study.plan.intake.prompt))
+    cells = _cells(study, draws, labels, repeated=True)
     return [replace(cell, repeat=n) for n in range(1, study.plan.intake.steadiness_repeats) for cell in cells]
 
 

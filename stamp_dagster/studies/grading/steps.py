@@ -9,7 +9,6 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.record.journal.reading import read_journal
 from stamp_dagster.record.journal.spending import spending
-from stamp_dagster.studies.grading.draw_choice import draws_to_grade
 from stamp_dagster.studies.grading.fit import ask, count_cuts
 from stamp_dagster.studies.grading.stages import grading_cells, recorded_attempts
 from stamp_dagster.studies.grading.tables import Attempts, Fit, Spend
@@ -39,7 +38,7 @@ def _show_fit(made: Rows[Fit]) -> dict[str, object]:
 def fit(study: IntakeStudy, calls: JudgeCalls, draws: Rows[Draws], labels: Rows[Labels]) -> Rows[Fit]:
     """Step two, with no paid call: the draws that we or the model would cut, for each checkpoint and setting."""
     with calls.caller(study.judges[calls.judge]) as caller:
-        return count_cuts(study, caller, draws_to_grade(study, draws, labels))
+        return count_cuts(study, caller, draws, labels)
 
 
 @step("grade", when=is_on_roster)

@@ -6,7 +6,7 @@ from pandera.typing import Series
 from stamp_dagster.core.causes import fixed_causes
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Schema, shown, shown_if_public
-from stamp_dagster.studies.volume.tables import Gradings
+from stamp_dagster.studies.volume.tables import Gradings, criterion_id
 
 STILL_OWED = "This call is still owed."
 
@@ -29,7 +29,7 @@ class Attempts(Gradings):
     stopped: Series[str] = shown(nullable=True, description="Why this call is still owed")
 
     class Config:
-        unique = ["draw_id", "judge", "variant", "repeat", "attempt"]  # noqa: RUF012
+        unique = ["draw_id", "criterion_id", "judge", "swapped", "variant", "repeat", "attempt"]  # noqa: RUF012
 
     @classmethod
     def holds_calls(cls) -> bool:
@@ -60,9 +60,10 @@ class Attempts(Gradings):
 
 
 class Fit(Schema):
-    """One row per draw that a live judge may see, for each of that judge's checkpoints."""
+    """One row per draw that a live judge may see, for each criterion and each of that judge's checkpoints."""
 
     draw_id: Series[str] = shown()
+    criterion_id: Series[str] = criterion_id()
     judge: Series[str] = shown()
     way: Series[str] = shown(description="The checkpoint and settings")
     chosen: Series[bool] = shown()
@@ -73,7 +74,7 @@ class Fit(Schema):
     needless: Series[bool] = shown(description="We cut it, though the model could have read it whole")
 
     class Config:
-        unique = ["draw_id", "judge", "way"]  # noqa: RUF012
+        unique = ["draw_id", "criterion_id", "judge", "way"]  # noqa: RUF012
 
     @classmethod
     def text_columns(cls) -> tuple[str, ...]:

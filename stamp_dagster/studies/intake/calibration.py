@@ -1,15 +1,17 @@
 """Step three: a judge's probabilities against the labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import fsum
 
 import numpy as np
 
 from stamp_dagster.core.figures import Figure, Figures, not_measured, traced
 from stamp_dagster.core.scale import Measure, exact
+from stamp_dagster.scales.ratings import CONCORDANCE
 from stamp_dagster.stats.agreement import Floats, ratio
 from stamp_dagster.stats.bootstrap import count_items
 from stamp_dagster.studies.intake.comparison import Comparison, Resampler
+from stamp_dagster.studies.intake.ratings import RatingComparison
 from stamp_dagster.studies.intake.scores import Absent
 from stamp_dagster.studies.intake.step_four import above
 
@@ -64,6 +66,13 @@ _GAIN = Measure(
 )
 
 
+_AUC = replace(
+    CONCORDANCE,
+    meaning="The area under the ROC curve: the chance that a FAIL gets a higher probability of FAIL than a PASS does.",
+    why_not="It needs probabilities on draws that the person failed and on draws that they passed.",
+)
+
+
 def calibration_figures(comparison: Comparison, probabilities: Floats) -> Figures:
     selection = comparison.selection.where(~np.isnan(probabilities), "no probability")
     selection = selection.showing(probability=probabilities)
@@ -96,6 +105,16 @@ def calibration_figures(comparison: Comparison, probabilities: Floats) -> Figure
         "confidence_usable": usable,
     }
     return traced(figures, selection=selection)
+
+
+def area_under_curve(comparison: RatingComparison, probabilities: Floats) -> Figure:
+    """It needs no threshold: only the order of the probabilities counts."""
+    comparison = replace(comparison, codes=-probabilities[:, np.newaxis]).where(
+        ~np.isnan(probabilities), "no probability"
+    )
+    if not comparison.selection.size:
+        return Absent().traced(selection=comparison.selection)
+    return replace(comparison, selection=comparison.selection.showing(probability=probabilities)).estimate(_AUC)
 
 
 def _calibration_error(said: Floats, fail_weights: Floats, weights: Floats, total: float) -> CalibrationError:

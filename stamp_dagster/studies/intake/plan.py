@@ -4,10 +4,13 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.plan import DEFAULT_PROMPT, Plan
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.section import ConfigSection, Identifier, JudgeNames, Name
 from stamp_dagster.core.study import Study
-from stamp_dagster.studies.intake.bars import Bars
+from stamp_dagster.scales import criteria_of
+from stamp_dagster.studies.intake.bars import Bars, refuse_idle_bars, takes_bar
 
 SEATED_FLOOR = 0.631
 
@@ -31,6 +34,12 @@ class Intake(ConfigSection):
     agreement_floor: float | None = Field(None, ge=-1, le=1)
     agreement_floor_reason: str = ""
     at_least: Bars = Field(default_factory=dict)
+    alt_test_epsilon: float = Field(0.2, ge=0, le=1)
+
+    def on(self, scale: Scale) -> Self:
+        """With only the bars on scores that this scale has."""
+        bars = {name: least for name, least in self.at_least.items() if takes_bar(scale, name)}
+        return self.model_copy(update={"at_least": bars})
 
     @property
     def seated_floor(self) -> float:
@@ -46,6 +55,11 @@ class Intake(ConfigSection):
 class IntakePlan(Plan):
     intake: Intake = Field(default_factory=Intake)
 
+    @model_validator(mode="after")
+    def _each_bar_has_a_score(self) -> Self:
+        refuse_idle_bars(self.intake.at_least, [one.scale for one in criteria_of(self.criteria)])
+        return self
+
     @property
     def prompts(self) -> tuple[str, ...]:
         return (*super().prompts, self.intake.prompt)
@@ -56,3 +70,7 @@ class IntakePlan(Plan):
 
 class IntakeStudy(Study):
     plan: IntakePlan
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        return criteria_of(self.plan.criteria)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.core.figures import Figures
 from stamp_dagster.core.results import Entrant, Results
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.study import Study
-from stamp_dagster.core.words import ALWAYS_PASS
 from stamp_dagster.record.seat_rules import decision_on, holders
 
 _FACTS = {"kind", "filed", "maker", "weights_published", "licence", "context_tokens", "own_hardware"}
@@ -20,9 +20,11 @@ def gather_results(study: Study, figures: Figures, seats: Sequence[SeatEntry] = 
         complete=not (owed and owed.value),
         title=study.plan.title or study.volume,
         credit=study.plan.credit,
+        # Without their texts, which may be about held-out items alone.
+        criteria={name: one.model_copy(update={"text": ""}) for name, one in study.plan.criteria.items()},
         reference=study.reference,
         judges=(
-            Entrant(name=ALWAYS_PASS, role="baseline"),
+            *([] if any(study.plan.criteria) else [Entrant.baseline(study.plan.criteria.get("", CriterionSettings()))]),
             *(_entrant(study, figures, j, seats) for j in study.roster),
         ),
         seals=study.seals,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stamp_dagster.core.figures import Count, Figure, Figures
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.selection import Selection
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.stats.agreement import Bools
@@ -34,11 +35,11 @@ class AffectedInPile(NamedTuple):
 
 
 class Affected(Count):
-    """Draws that are cut or unusable: in all, and in each of the person's piles."""
+    """Draws that are cut or unusable: in all and, on PASS and FAIL, in each of the person's piles."""
 
     n: int
-    fails: AffectedInPile
-    passes: AffectedInPile
+    fails: AffectedInPile | None = None
+    passes: AffectedInPile | None = None
 
 
 class Unusable(Affected):
@@ -84,9 +85,12 @@ def score_judge(comparison: Comparison, person: Person, judge: Marks) -> Figures
     return figures | _scores_on_cut_draws(comparison, person, judge)
 
 
+def cut_draws_of(labelled: Selection, judge: Marks) -> Selection:
+    return judge.with_verdict(labelled & judge.all_draws).where(judge.cut, "seen whole, and this is about cut draws")
+
+
 def _scores_on_cut_draws(comparison: Comparison, person: Person, judge: Marks) -> Figures:
-    cut = judge.with_verdict(person.labelled & judge.all_draws)
-    cut = cut.where(judge.cut, "seen whole, and this is about cut draws")
+    cut = cut_draws_of(person.labelled, judge)
     name = f"{_DECIDING.name}_on_cut"
     if not cut.size:
         return {name: Absent().traced(selection=cut)}
@@ -98,14 +102,14 @@ def _scores_on_cut_draws(comparison: Comparison, person: Person, judge: Marks) -
     }
 
 
-def count_cut(person: Person, judge: Marks) -> Affected:
-    return _in_piles(judge.cut, person, _scope(person, judge), CUT)
+def count_cut(scale: Scale, person: Person, judge: Marks) -> Affected:
+    return _in_piles(scale, judge.cut, person, _scope(person, judge), CUT)
 
 
-def count_unusable(person: Person, judge: Marks) -> Unusable:
+def count_unusable(scale: Scale, person: Person, judge: Marks) -> Unusable:
     scope = _scope(person, judge)
-    by_cause = dict(sorted(Counter(judge.cause[scope.counted & ~judge.usable]).items()))
-    return Unusable.of(_in_piles(~judge.usable, person, scope, UNUSABLE), by_cause=by_cause, owed=judge.owed)
+    by_cause = dict(sorted(Counter(judge.cause[scope.counted & judge.lost]).items()))
+    return Unusable.of(_in_piles(scale, judge.lost, person, scope, UNUSABLE), by_cause=by_cause, owed=judge.owed)
 
 
 def _scope(person: Person, judge: Marks) -> Selection:
@@ -113,20 +117,17 @@ def _scope(person: Person, judge: Marks) -> Selection:
     return ((person.labelled if person.usable.any() else person.all_draws) & judge.offered).showing(cut=judge.cut)
 
 
-def _in_piles(affected: Bools, person: Person, scope: Selection, meaning: str) -> Affected:
+def _in_piles(scale: Scale, affected: Bools, person: Person, scope: Selection, meaning: str) -> Affected:
     counted = scope.counted
 
     def part(pile: Bools) -> AffectedInPile:
         return AffectedInPile(int((affected & counted & pile).sum()), int((counted & pile).sum()))
 
     whole = part(counted)
-    return Affected(
-        value=whole.affected,
-        n=whole.size,
-        meaning=meaning,
-        fails=part(person.failed),
-        passes=part(person.usable & ~person.failed),
-    ).traced(selection=scope)
+    found = Affected(value=whole.affected, n=whole.size, meaning=meaning).traced(selection=scope)
+    if scale is not PASS_FAIL:
+        return found
+    return found.but(fails=part(person.failed), passes=part(person.usable & ~person.failed))
 
 
 def _best_and_worst_case(comparison: Comparison, person: Person, judge: Marks) -> Figures:

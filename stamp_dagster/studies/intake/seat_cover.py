@@ -1,4 +1,4 @@
-"""What a seat covers: a model, a prompt, and the settings that change verdicts.
+"""What a seat covers: a model, a prompt, the settings that change verdicts, and the criteria that it was tried on.
 
 They are read from the seal under which the judge passed. The register of seats is published, so it can't hold them.
 """
@@ -12,16 +12,19 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from stamp_dagster.calls.kinds import kind_named
+from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.judge_file import RECORDED, JudgeFile
 from stamp_dagster.core.plan import DEFAULT_PROMPT
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.study import Study
+from stamp_dagster.core.words import listed
 from stamp_dagster.record.register import Register
 from stamp_dagster.record.seal_rules import Contents, settings_of
 from stamp_dagster.record.seat_rules import seats_relied_on, why_not_seated
 from stamp_dagster.record.seats import read_seats
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 _BOOKKEEPING = {"user", "metadata", "keep_alive", "service_tier"}
 """Fields of a request that the model never sees."""
@@ -52,7 +55,7 @@ def setups_of(contents: Contents, judge: str) -> dict[str, Setup]:
     """The judge's setups under a seal's contents, by checkpoint. There is none without a file."""
     if (keys := contents.get(f"judge {judge}")) is None:
         return {}
-    prompt = _nested(contents["plan"]).get("intake", {}).get("prompt", DEFAULT_PROMPT)
+    prompt = json.loads(contents["plan"].get("intake.prompt", json.dumps(DEFAULT_PROMPT)))
     wording = contents["prompts"].get(f"prompt/{prompt}")
     files = JudgeFile.model_validate(_nested(keys)).by_checkpoint()
     return {name: Setup(file.kind, file.model, _settings(file), prompt, wording) for name, file in files.items()}
@@ -61,7 +64,8 @@ def setups_of(contents: Contents, judge: str) -> dict[str, Setup]:
 def seated_unchanged(before: Contents, after: Contents, judge: str) -> bool:
     """Whether the judge was already seated under one seal's contents, and is run no differently under the other's."""
     seated = json.loads(before.get("plan", {}).get("judges.seated", "[]"))
-    return judge in seated and setups_of(before, judge) == setups_of(after, judge)
+    old, new = ({k: v for k, v in one.get("plan", {}).items() if k.startswith("criteria.")} for one in (before, after))
+    return judge in seated and old == new and setups_of(before, judge) == setups_of(after, judge)
 
 
 def _nested(flat: Mapping[str, str]) -> dict[str, Any]:
@@ -104,8 +108,9 @@ def cover_of(
 
 
 def not_covered(seat: SeatEntry, cover: Cover) -> str:
+    on = f" on {listed(seat.criteria)}" if seat.criteria else ""
     return (
-        f"{seat.judge}'s seat covers the prompt and settings that passed in {seat.volume}, and here it differs in "
+        f"{seat.judge}'s seat covers the prompt and settings that passed{on} in {seat.volume}, and here it differs in "
         f"{', '.join(cover.differences)}, which starts at step one."
     )
 
@@ -152,14 +157,43 @@ def cover_in(workspace: Workspace, study: Study, seat: SeatEntry, checkpoint: st
     setups = setups_of(settings_of(study), seat.judge)
     seals = workspace.record / "seals" / f"{seat.volume}.jsonl"
     passed = _passed_as(seals, seals.stat().st_mtime_ns, seat) if seals.is_file() else ()
-    return cover_of(seat, passed, [setups[checkpoint]] if checkpoint in setups else setups.values(), study.templates)
+    cover = cover_of(seat, passed, [setups[checkpoint]] if checkpoint in setups else setups.values(), study.templates)
+    tried_on = _tried_on(seals, seals.stat().st_mtime_ns, seat) if seals.is_file() else {}
+    if uncovered := _uncovered(tried_on, study.plan.criteria):
+        return Cover(cover.differences + uncovered)
+    return cover
+
+
+def _uncovered(tried_on: Mapping[str, CriterionSettings], criteria: Mapping[str, CriterionSettings]) -> list[str]:
+    """A seat that names no criterion was won on each draw's own, and covers any that is PASS or FAIL."""
+    if not tried_on:
+        return [f"the criterion {name}" for name, one in criteria.items() if one.scale != PASS_FAIL.name]
+    if not criteria:
+        return ["its criterion"]
+    return [f"the criterion {name}" for name, one in criteria.items() if tried_on.get(name) != one]
+
+
+def _in_force(seals: Path, seat: SeatEntry) -> Contents:
+    return next((one.get("contents", {}) for one in reversed(Register(seals).read()) if one["at"] <= seat.at), {})
+
+
+@lru_cache
+def _tried_on(seals: Path, _changed_at: int, seat: SeatEntry) -> dict[str, CriterionSettings]:
+    plan = _in_force(seals, seat).get("plan", {}) if seat.criteria else {}
+    keys = {
+        name: {key: plan.get(f"criteria.{name}.{key}") for key in CriterionSettings.model_fields}
+        for name in seat.criteria
+    }
+    return {
+        name: CriterionSettings.model_validate({key: json.loads(value) for key, value in own.items() if value})
+        for name, own in keys.items()
+    }
 
 
 @lru_cache  # A seal names every draw, and a volume is held to its seats each time that it is read.
 def _passed_as(seals: Path, _changed_at: int, seat: SeatEntry) -> tuple[Setup, ...]:
     """The setup that won the seat. An older entry names only the model, which several setups may share."""
-    in_force = [entry.get("contents", {}) for entry in Register(seals).read() if entry["at"] <= seat.at]
-    setups = setups_of(in_force[-1], seat.judge) if in_force else {}
+    setups = setups_of(_in_force(seals, seat), seat.judge)
     return (
         (setups[seat.way],) if seat.way in setups else tuple(one for one in setups.values() if one.model == seat.model)
     )

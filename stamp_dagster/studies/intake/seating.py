@@ -14,9 +14,11 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
+from stamp_dagster.core.words import listed
 from stamp_dagster.record.journal.ledger import now
 from stamp_dagster.record.seat_rules import given_seats, holders, next_review, quarter_end
 from stamp_dagster.record.seats import read_seats, seat_register
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.intake.seat_cover import Cover, cover_in, not_covered
 from stamp_dagster.studies.intake.step_four import qualify_pass
@@ -64,6 +66,7 @@ def _entry(action: Any, judge: str, results: Results, by: str, why: str, **more:
         model=_model(results, judge),
         answered_as=_answered_as(results, judge),
         way=fit["way"] if fit else "",
+        criteria=tuple(results.criterion_ids),
         outcome=str(results.of(judge, "outcome").value),
         **more,
     )
@@ -113,11 +116,13 @@ def give_seats(workspace: Workspace, judges: Sequence[str], run: CurrentRun, by:
             entries.append(new)
         if len(_panel(study, results, entries)) < 2:
             raise InputError(_alone(study, results, judges[0]))
-    # Qualified afresh, since an earlier release may have made these results.
-    return [
-        Given(seat, qualify_pass(results.of(seat.judge, "outcome"), results.intake(seat.judge), study.plan.intake))
-        for seat in entries[-len(judges) :]
-    ]
+    return [Given(seat, _qualified(study, results, seat.judge)) for seat in entries[-len(judges) :]]
+
+
+def _qualified(study: IntakeStudy, results: Results, judge: str) -> Figure:
+    """Afresh, since the first release may have made these results. It knew no criteria."""
+    outcome = results.of(judge, "outcome")
+    return outcome if results.criteria else qualify_pass(PASS_FAIL, outcome, results.intake(judge), study.plan.intake)
 
 
 def _require_free_seat(
@@ -198,6 +203,10 @@ def review_seat(workspace: Workspace, judge: str, run: CurrentRun, by: str, why:
                 raise InputError(f"{judge} now answers as {', '.join(sorted(newer))}, which starts at step one.")
             if (cover := cover_in(workspace, volume.study, seat.first, new.way)).differences:
                 raise InputError(f"{not_covered(seat.first, cover)} Review it as it passed.")
+            if untried := [one for one in seat.first.criteria if one not in new.criteria]:
+                raise InputError(
+                    f"{judge}'s seat covers {listed(untried)} too, so a review has to. Add that to {name}."
+                )
         _require_sealed_result(results, judge)
         entries.append(new)
     return new
@@ -209,7 +218,7 @@ def _require_seated(study: IntakeStudy, judge: str) -> None:
 
 
 def _require_fresh_labels(volume: Volume[IntakeStudy], judge: str, seated_at: str) -> None:
-    times = volume.labels.loc[volume.labels["labeller"] == volume.study.reference, "at"]
+    times = volume.labels.loc[volume.labels["labeller"].isin(volume.study.reference_labellers), "at"]
     fresh = pd.to_datetime(times, utc=True, format="ISO8601") > pd.Timestamp(seated_at)
     if not fresh.all():
         raise InputError(

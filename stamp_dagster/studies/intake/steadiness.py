@@ -26,7 +26,8 @@ def changed_verdicts(scored: pd.DataFrame, repeats: pd.DataFrame) -> Changed:
     if repeats.empty:
         return Changed(value=None, note="No draw was graded more than once.").traced(selection=sent)
     rows = pd.concat([scored[scored["draw_id"].isin(repeats["draw_id"])], repeats], ignore_index=True)
-    distinct = rows.groupby("draw_id")[["verdict", "probability", "output_sha256"]].nunique().reindex(ids)
+    distinct = rows.groupby(["draw_id", "swapped"])[["verdict", "probability", "output_sha256"]].nunique()
+    distinct = distinct.groupby("draw_id").max().reindex(ids)  # A pair has changed if either order has.
     differs = (distinct["verdict"] > 1).to_numpy()
     selection = (
         sent.where(ids.isin(scored["draw_id"]), "no scored grading")

@@ -1,17 +1,17 @@
-"""Step four's three tests and the plan's own bars, and the outcome of a trial."""
+"""Step four's tests and the plan's own bars, and the outcome of a trial."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
 from stamp_dagster.core.figures import Estimate, Figure, Figures
+from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.subject import Needs
-from stamp_dagster.core.words import HALTED
-from stamp_dagster.scales.pass_fail import AC1, PASS_FAIL
+from stamp_dagster.core.words import HALTED, counted
+from stamp_dagster.scales.pass_fail import AC1, DO_NOTHING_SCORE, PASS_FAIL
 from stamp_dagster.studies.intake.bars import AT_LEAST, LOW, score_behind
 from stamp_dagster.studies.intake.plan import Intake
 from stamp_dagster.studies.intake.scores import Absent, Affected, AffectedInPile, PileCount, Unusable
 
 OUTCOME = "How the trial ended: the first step that failed or lacked evidence, or else a pass."
-_TESTS = ("caught_half", "beats_always_pass", "agreement")
 
 # Values are compared unrounded. This only stops floating-point error from deciding an exact tie.
 _TIE = 1e-12
@@ -43,6 +43,8 @@ class Outcome(Figure):
     """The names in the plan's ``at_least``."""
     not_tested: list[str] | None = None
     warning: str | None = None
+    criteria: dict[str, str] | None = None
+    """In the outcome of a whole trial, the outcome on each criterion."""
 
 
 def above(value: float, bar: float) -> bool:
@@ -50,18 +52,19 @@ def above(value: float, bar: float) -> bool:
 
 
 def take_tests(scores: Figures, intake: Intake) -> Figures:
-    """The two that need no other judge."""
+    """The two on PASS and FAIL that need no other judge."""
     return {
         "caught_half": _caught_half(scores["caught_share"]),
         "beats_always_pass": _beats_always_pass(scores, intake),
     }
 
 
-def take_bars(scores: Figures, intake: Intake, *, baseline: bool) -> Figures:
-    """Always-PASS is on no trial, so a score that it can't have leaves its outcome alone."""
+def take_bars(scale: Scale, scores: Figures, intake: Intake, *, baseline: bool) -> Figures:
+    """The do-nothing judge is on no trial, so a score that it can't have leaves its outcome alone."""
     bars: Figures = {}
     for name, least in intake.at_least.items():
-        of = _deciding_score(intake) if name == PASS_FAIL.deciding.name + LOW else score_behind(name)
+        decides = scale is PASS_FAIL and name == scale.deciding.name + LOW
+        of = _deciding_score(intake) if decides else score_behind(name)
         score = scores.get(of, Absent())
         test = _bar(score, name, of, least)
         if baseline and test.value is None:
@@ -73,13 +76,18 @@ def take_bars(scores: Figures, intake: Intake, *, baseline: bool) -> Figures:
     return bars
 
 
-def tests_with(bars: Iterable[str]) -> list[str]:
+def beats_test(scale: Scale) -> str:
+    """The name of the test against the do-nothing judge."""
+    return "beats_always_pass" if scale is PASS_FAIL else "beats_do_nothing"
+
+
+def tests_with(scale: Scale, bars: Iterable[str]) -> list[str]:
     """The names of step four's tests, where the plan has these bars."""
-    return [*_TESTS, *(AT_LEAST + bar for bar in bars)]
+    return [*["caught_half"] * (scale is PASS_FAIL), beats_test(scale), "agreement", *(AT_LEAST + bar for bar in bars)]
 
 
-def _tests(figures: Figures, intake: Intake) -> dict[str, BarTest]:
-    return {name: BarTest.of(figures[name]) for name in tests_with(intake.at_least)}
+def _tests(scale: Scale, figures: Figures, intake: Intake) -> dict[str, BarTest]:
+    return {name: BarTest.of(figures[name]) for name in tests_with(scale, intake.at_least)}
 
 
 def _test(measured: float, bar: float, meaning: str, *, strict: bool = False) -> BarTest:
@@ -108,12 +116,17 @@ def _deciding_score(intake: Intake) -> str:
 
 
 def _beats_always_pass(scores: Figures, intake: Intake) -> BarTest:
-    score = Estimate.of(scores[_deciding_score(intake)])
+    test = beats_do_nothing(PASS_FAIL, scores[_deciding_score(intake)], DO_NOTHING_SCORE)
+    return test if test.value is None else test.but(interval=intake.interval)
+
+
+def beats_do_nothing(scale: Scale, deciding: Figure, bar: float) -> BarTest:
+    score = Estimate.of(deciding)
     if score.low is None:
         return BarTest(value=None, note=score.note, single_item=score.single_item)
-    bar = PASS_FAIL.do_nothing.score
-    meaning = f"Whether the lower end of its balanced-accuracy interval is above always-PASS's {bar:.3f}."
-    return _test_lower_end(score, bar, meaning, strict=True).but(interval=intake.interval)
+    name = scale.deciding.name.replace("_", "-")
+    meaning = f"Whether the lower end of its {name} interval is above {scale.do_nothing.title}'s {bar:.3f}."
+    return _test_lower_end(score, bar, meaning, strict=True)
 
 
 def _bar(score: Figure, name: str, of: str, least: float) -> BarTest:
@@ -135,25 +148,33 @@ def take_agreement(ac1: Figure, intake: Intake, rivals: Mapping[str, float | Non
     if not rivals:
         test = _test(ac1.number, intake.seated_floor, "Whether its AC1 with the person reaches the floor.")
         return test.but(note=intake.agreement_floor_reason or None)
+    return reach_the_weakest("AC1", ac1, rivals)
+
+
+def reach_the_weakest(title: str, score: Figure, rivals: Mapping[str, float | None]) -> BarTest:
+    if not rivals:
+        return BarTest(value=None, note="Only a candidate is set against seated judges on this scale.", applies=False)
+    if score.value is None:
+        return BarTest(value=None, note=score.note)
     measured = [(value, name) for name, value in rivals.items() if value is not None]
     if not measured:
         return BarTest(value=None, note="No seated judge has a usable verdict on this judge's draws.")
     bar, weakest = min(measured)
-    meaning = "Whether its AC1 with the person reaches the weakest seated judge's, on its own draws."
-    return _test(ac1.number, bar, meaning).but(weakest=weakest)
+    meaning = f"Whether its {title} with the person reaches the weakest seated judge's, on its own draws."
+    return _test(score.number, bar, meaning).but(weakest=weakest)
 
 
 def excess(figure: Figure, limit: float) -> str | None:
     """Say where a count of cut or unusable draws is above the limit's share, if it is anywhere."""
     count = Affected.of(figure)
-    piles = {"of the person's FAILs": count.fails, "of the person's PASSes": count.passes}
-    if not any(pile.size for pile in piles.values()):
-        piles = {"draws": AffectedInPile(count.value, count.n)}
+    given = {"of the person's FAILs": count.fails, "of the person's PASSes": count.passes}
+    piles = {name: pile for name, pile in given.items() if pile and pile.size}
+    piles = piles or {"draws": AffectedInPile(count.value, count.n)}
     over = [f"{n} of {size} {pile}" for pile, (n, size) in piles.items() if size and above(n / size, limit)]
     return f"{' and '.join(over)}, above the limit of {limit * 100:g}%" if over else None
 
 
-def decide(figures: Figures, intake: Intake, gaps: Sequence[str]) -> Outcome:
+def decide(scale: Scale, figures: Figures, intake: Intake, gaps: Sequence[str]) -> Outcome:
     """The outcome, with the step that settled it. Missing evidence outranks a missed test."""
 
     def outcome(word: str, step: int, note: str | None, formula: str = "") -> Outcome:
@@ -164,25 +185,24 @@ def decide(figures: Figures, intake: Intake, gaps: Sequence[str]) -> Outcome:
         return outcome("failed", 1, f"Its file does not give {', '.join(gaps)}.")
     if cut := excess(figures["cut"], intake.max_cut_share):
         return outcome("failed", 2, f"The work does not fit: cuts fall on {cut}.")
-    if gap := _missing_evidence(figures, intake):
+    if gap := _missing_evidence(scale, figures, intake):
         return outcome("undecided", 4, gap)
-    tests = _tests(figures, intake)
+    tests = _tests(scale, figures, intake)
     taken = " and ".join(f"({test.formula})" for test in tests.values() if test.value is not None)
     formula = f"'passed' if {taken} else 'failed'"
     if missed := [name for name, test in tests.items() if test.value is False]:
         return outcome("failed", 4, f"It misses {' and '.join(missed)}.", formula).but(missed=missed)
-    return qualify_pass(outcome("passed", 4, None, formula), figures, intake)
+    return qualify_pass(scale, outcome("passed", 4, None, formula), figures, intake)
 
 
-def qualify_pass(passed: Figure, figures: Figures, intake: Intake) -> Outcome:
+def qualify_pass(scale: Scale, passed: Figure, figures: Figures, intake: Intake) -> Outcome:
     """Add what the pass does not show: ``not_tested`` with a ``note``, and a ``warning`` about low agreement."""
     outcome = Outcome.of(passed)
-    if not_run := {name: test.note for name, test in _tests(figures, intake).items() if test.value is None}:
+    if not_run := {name: test.note for name, test in _tests(scale, figures, intake).items() if test.value is None}:
         said = (f"The {name} test was not run. {why}" for name, why in not_run.items())
         outcome = outcome.but(not_tested=list(not_run), note=" ".join(said))
-    ac1 = figures[AC1.name].number
     floor = intake.seated_floor
-    if not above(floor, ac1):
+    if scale is not PASS_FAIL or not above(floor, ac1 := figures[AC1.name].number):
         return outcome
     shown = f"{ac1:z.3f}" if floor - ac1 > 0.001 else repr(ac1)  # Never rounded up to the floor.
     weighted = " once weighted" if "ac1_unweighted" in figures else ""
@@ -194,17 +214,22 @@ def qualify_pass(passed: Figure, figures: Figures, intake: Intake) -> Outcome:
     )
 
 
-def _missing_evidence(figures: Figures, intake: Intake) -> str | None:
+def _missing_evidence(scale: Scale, figures: Figures, intake: Intake) -> str | None:
     unusable = Unusable.of(figures["unusable"])
     if HALTED in unusable.by_cause:
         return "The run stopped before it had graded every labelled draw."
     if lost := excess(unusable, intake.max_unusable_share):
         return f"It has no usable verdict on {lost}."
-    if not unusable.fails.size + unusable.passes.size:
+    if unusable.fails and unusable.passes:
+        labelled = unusable.fails.size + unusable.passes.size
+        piles = {"FAILs": figures["caught"], "PASSes": figures["false_fails"]}
+    else:
+        labelled = figures["scored"].n or 0
+        piles = {"labels": figures["scored"]}
+    if not labelled:
         return "None of its draws has a label."
-    for pile, name in (("FAILs", "caught"), ("PASSes", "false_fails")):
-        if (items := PileCount.of(figures[name]).items) < intake.min_items:
-            where = f"{items} {'item' if items == 1 else 'items'}"
-            return f"The person's {pile} fall on {where}, and a decision needs {intake.min_items}."
-    untaken = (test for test in _tests(figures, intake).values() if test.value is None)
+    for pile, count in piles.items():
+        if (items := PileCount.of(count).items) < intake.min_items:
+            return f"The person's {pile} fall on {counted(items, 'item')}, and a decision needs {intake.min_items}."
+    untaken = (test for test in _tests(scale, figures, intake).values() if test.value is None)
     return next((test.note for test in untaken if test.applies is not False), None)

@@ -32,6 +32,9 @@ def fit_figures(fit: pd.DataFrame) -> Figures:
     """One judge's counts under the way that was chosen, with every way's counts beside them."""
     if fit.empty:
         return {}
+    # A draw is cut if it is on any criterion, and counted exactly only if it is on all.
+    merged = dict.fromkeys([*_COUNTS, "chosen"], "max") | {"exact": "min", "judge": "first"}
+    fit = fit.groupby(["way", "draw_id"], sort=False, as_index=False).agg(merged)
     chosen = fit[fit["chosen"]]
     by_way = fit.groupby("way")[list(_COUNTS)].sum()
     subject = Subject(family="fit", tables=("shadow_scores", "fit", "draws"), judges=(fit["judge"].iloc[0],))
@@ -63,5 +66,5 @@ def may_be_graded(
     if ends_at_step_one(study, judge):
         return False
     evidence = Evidence(draws, labels, attempts_table([]) if gradings is None else gradings, fit=fit, live=study.live)
-    cut = count_cut(evidence.person(study.reference), evidence.judge(judge))
-    return judge in study.seated or not excess(cut, study.plan.intake.max_cut_share)
+    cuts = (count_cut(one.scale, one.reference(study), one.judge(judge)) for one in map(evidence.on, study.criteria))
+    return judge in study.seated or not any(excess(cut, study.plan.intake.max_cut_share) for cut in cuts)

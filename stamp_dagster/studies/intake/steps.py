@@ -6,7 +6,7 @@ import pandas as pd
 
 from stamp_dagster.calls.access import JudgeCalls
 from stamp_dagster.core.attempts import last_attempts
-from stamp_dagster.core.figures import Figures
+from stamp_dagster.core.figures import Figures, prefix_of
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.step import step
 from stamp_dagster.core.study import Study
@@ -28,8 +28,13 @@ from stamp_dagster.studies.intake.trial import goes_on, step_five
 from stamp_dagster.studies.volume.tables import Draws, Gradings, Labels
 
 
-def _show_scores(study: Study, made: Figures) -> dict[str, Any]:
-    return {"balanced_accuracy": {one: with_interval(made[f"intake/{one}/balanced_accuracy"]) for one in study.roster}}
+def _show_scores(study: IntakeStudy, made: Figures) -> dict[str, Any]:
+    shown = {}
+    for criterion in study.criteria:
+        score = criterion.scale.deciding.name
+        own = {judge: made[f"{prefix_of(criterion.id)}intake/{judge}/{score}"] for judge in study.roster}
+        shown[f"{criterion.id} {score}".strip()] = {judge: with_interval(one) for judge, one in own.items()}
+    return shown
 
 
 @step("select", show=_show_scores)
@@ -41,7 +46,7 @@ def shadow_scores(
     gradings: Rows[Attempts],
     retries: Rows[Attempts],
 ) -> Figures:
-    """Steps one to four: each judge, and always-PASS, against the reference labeller."""
+    """Steps one to four: each judge, and the do-nothing judge, against the reference on each criterion."""
     return shadow_figures(study, Evidence.of(study, draws, labels, fit, gradings, retries))
 
 
@@ -70,8 +75,12 @@ def _show_trial(
     workspace: Workspace, study: IntakeStudy, judge: str, shadow_scores: Figures, made: Figures
 ) -> dict[str, Any]:
     results = gather_results(study, shadow_scores | made, read_seats(workspace))
-    rows = trials.steps(results, next(one for one in results.judges if one.name == judge)).rows
-    return {name.text: f"{result.text}. {evidence.text}".strip() for name, result, evidence in rows}
+    entrant = next(one for one in results.judges if one.name == judge)
+    return {
+        f"{own.criterion_id} {name.text}".strip(): f"{result.text}. {evidence.text}".strip()
+        for own in results.by_criterion()
+        for name, result, evidence in trials.steps(own, entrant).rows
+    }
 
 
 @step("probe", when=is_on_roster, show=_show_trial)

@@ -23,12 +23,13 @@ def scored(
     The do-nothing judge has no rows and needs no verdict, so it is left out of ``judges``.
     """
     graders = tuple(dict.fromkeys(judge for judge in judges if judge in study.roster))
+    people = [study.reference] if labellers is None else labellers
     return Subject(
         family=family,
         entrant=entrant,
         tables=(*made_by, *(GRADED if graders else ()), "labels", "draws"),
         judges=graders,
-        labellers=tuple(dict.fromkeys(filter(None, [study.reference] if labellers is None else labellers))),
+        labellers=tuple(dict.fromkeys(name for one in people for name in study.labellers_behind(one))),
         needs=needs or Needs(labels=True, verdicts=graders),
     )
 

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from stamp_dagster.core.figures import Figures
+from stamp_dagster.core.figures import Figures, prefix_of
 from stamp_dagster.core.subject import Needs, Subject
+from stamp_dagster.studies.intake.overall import overall_outcome
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.intake.scores import Unusable
 from stamp_dagster.studies.intake.steadiness import Changed, changed_verdicts
@@ -20,7 +21,7 @@ def goes_on(study: IntakeStudy, judge: str, figures: Figures) -> bool:
     """
     if judge not in study.roster or ends_at_step_one(study, judge):
         return False
-    if Unusable.of(figures[f"intake/{judge}/unusable"]).owed:
+    if any(Unusable.of(figures[f"{prefix_of(one.id)}intake/{judge}/unusable"]).owed for one in study.criteria):
         return False
     outcome = Outcome.of(figures[f"intake/{judge}/outcome"])
     return judge in study.seated or not (outcome.value == "failed" or outcome.unfinished)
@@ -28,15 +29,21 @@ def goes_on(study: IntakeStudy, judge: str, figures: Figures) -> bool:
 
 def step_five(study: IntakeStudy, judge: str, figures: Figures, scored: pd.DataFrame, repeats: pd.DataFrame) -> Figures:
     """A judge's steadiness, and its outcome once that is known. The tables may hold other judges' rows."""
-    own = repeats[repeats["judge"] == judge]
-    changed = changed_verdicts(scored[scored["judge"] == judge], own)
-    if own.empty and judge in study.live and not goes_on(study, judge, figures):
-        changed = changed.but(note="The trial did not get this far.")
-    outcome = Outcome.of(figures[f"intake/{judge}/outcome"])
-    if outcome.value == "passed":
-        outcome = _after_repeats(study, outcome, changed, unfinished=bool(own["stopped"].notna().any())).like(outcome)
     subject = Subject(family="steadiness", tables=_TABLES, judges=(judge,), needs=Needs(verdicts=(judge,)))
-    return {f"steadiness/{judge}/changed": changed.traced(subject), f"intake/{judge}/outcome": outcome}
+    made: Figures = {}
+    for criterion in study.criteria:
+        first, own = (criterion.rows(table[table["judge"] == judge]) for table in (scored, repeats))
+        changed = changed_verdicts(first, own)
+        if own.empty and judge in study.live and not goes_on(study, judge, figures):
+            changed = changed.but(note="The trial did not get this far.")
+        outcome = Outcome.of(figures[f"{prefix_of(criterion.id)}intake/{judge}/outcome"])
+        if outcome.value == "passed":
+            unfinished = bool(own["stopped"].notna().any())
+            outcome = _after_repeats(study, outcome, changed, unfinished=unfinished).like(outcome)
+        made |= criterion.own(
+            {f"steadiness/{judge}/changed": changed.traced(subject), f"intake/{judge}/outcome": outcome}
+        )
+    return made | overall_outcome(study, judge, made)
 
 
 def _after_repeats(study: IntakeStudy, outcome: Outcome, changed: Changed, *, unfinished: bool) -> Outcome:

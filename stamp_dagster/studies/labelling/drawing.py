@@ -8,6 +8,7 @@ from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import FAIL
+from stamp_dagster.formats.criteria import have_pairs
 from stamp_dagster.record.round_labels import add_round_labels, refuse_mixing
 from stamp_dagster.record.rounds import Adjudication, AgreedLabel, Round, label_record, text_hashes
 from stamp_dagster.record.versions import keep_versions
@@ -25,35 +26,44 @@ def failed_by_a_judge(gradings: pd.DataFrame) -> set[str]:
 def draw_round(
     workspace: Workspace, volume: Volume[LabellingStudy], size: int, flagged: set[str], by: str | None = None
 ) -> Round:
-    """Record a round of ``size`` new draws, not counting any that ``by`` has labelled in the labels table."""
+    """Record a round of ``size`` new draws, not counting any that ``by`` has labelled in the labels table.
+
+    Each criterion is sampled with the same seed and the same flags, so all get the same draws unless one came late.
+    """
     _require_text(volume)
     plan = volume.study.plan
     rounds = label_record(workspace, volume.study.volume).rounds
-    items = dict(zip(volume.draws["draw_id"], volume.draws["item_id"], strict=True))
     if by is not None:
         refuse_mixing(by, volume.labels, adjudicates=False)
-    free = set(volume.labels.loc[volume.labels["labeller"] == by, "draw_id"])
+    tasks = volume.draws
     with rounds.locked():
         earlier = rounds.read()
-        taken = {draw for one in earlier for draw in one.draws}
-        if not items.keys() - taken - free:
+        taken = tasks["draw_id"].isin({task for one in earlier for task in one.draws})
+        free = tasks["draw_id"].isin(volume.labels.loc[volume.labels["labeller"] == by, "draw_id"])
+        if (taken | free).all():
             raise InputError(f"Every draw of {volume.study.volume} is already labelled or in a round. Add more draws.")
         number = len(earlier) + 1
         enrichment = plan.labelling.enrichment
-        draws, chances = sample_round(
-            items,
-            flagged=flagged,
-            size=size,
-            enrichment=enrichment,
-            seed=plan.seed,
-            number=number,
-            chances=earlier[-1].chances if earlier else None,
-            taken=taken,
-            free=free,
-        )
-        new = Round(
-            number=number, size=size, seed=plan.seed, enrichment=enrichment, draws=tuple(draws), chances=chances
-        )
+        chances = dict(earlier[-1].chances) if earlier else {}
+        chosen: dict[str, list[str]] = {}
+        for _, own in tasks.assign(taken=taken, free=free).groupby("criterion_id", sort=False):
+            task_of = dict(zip(own["draw"], own["draw_id"], strict=True))
+            drawn = sample_round(
+                dict(zip(own["draw"], own["item_id"], strict=True)),
+                flagged=flagged,
+                size=size,
+                enrichment=enrichment,
+                seed=plan.seed,
+                number=number,
+                chances={draw: chances[task] for draw, task in task_of.items() if task in chances},
+                taken=own.loc[own["taken"], "draw"].tolist(),
+                free=own.loc[own["free"], "draw"].tolist(),
+            )
+            chances |= {task_of[draw]: chance for draw, chance in drawn.chances.items()}
+            for draw in drawn.draws:
+                chosen.setdefault(draw, []).append(task_of[draw])
+        draws = tuple(task for own_tasks in chosen.values() for task in own_tasks)
+        new = Round(number=number, size=size, seed=plan.seed, enrichment=enrichment, draws=draws, chances=chances)
         rounds.add(new)
     return new
 
@@ -100,8 +110,9 @@ def ask_to_adjudicate(
 
 
 def _require_text(volume: Volume[LabellingStudy]) -> None:
-    if not volume.draws["answer"].str.strip().any():
-        raise InputError(
-            f"assets/{volume.study.volume}: no draw has an answer, so there is nothing to show a labeller. "
-            "Add question and answer columns to the draws table."
-        )
+    for column in ("answer", "answer_b") if have_pairs(volume.study.criteria) else ("answer",):
+        if not volume.draws[column].str.strip().any():
+            raise InputError(
+                f"assets/{volume.study.volume}: no draw has an {column}, so there is nothing to show a labeller. "
+                f"Add question and {column} columns to the draws table."
+            )

@@ -4,20 +4,22 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
-from stamp_dagster.core.figures import Count, Estimate, Figure, Figures, traced, under
+from stamp_dagster.core.figures import Count, Estimate, Figure, Figures, figures_behind, traced, under
 from stamp_dagster.core.scale import Measure, exact
 from stamp_dagster.core.selection import Selection
 from stamp_dagster.core.subject import Subject
 from stamp_dagster.scales.pass_fail import AC1, BALANCED_ACCURACY, PASS_FAIL
+from stamp_dagster.scales.ratings import RatingScale, RatingScore
 from stamp_dagster.stats import agreement
 from stamp_dagster.stats.agreement import FALSE_FAIL, MISSED, Floats, ratio
 from stamp_dagster.studies.intake.comparison import Comparison, Resampler
-from stamp_dagster.studies.intake.evidence import Evidence, Marks, Person, as_words, entrants
+from stamp_dagster.studies.intake.evidence import Evidence, Marks, Person, entrants
+from stamp_dagster.studies.intake.ratings import RatingComparison, decided
 from stamp_dagster.studies.intake.scores import compare
 from stamp_dagster.studies.intake.step_four import above
 from stamp_dagster.studies.intake.subjects import scored
+from stamp_dagster.studies.labelling.consensus import consensus_figures
 from stamp_dagster.studies.labelling.pass_rates import pass_rate_figures
 from stamp_dagster.studies.labelling.plan import LabellingStudy
 from stamp_dagster.studies.labelling.planner import planner_figures
@@ -37,55 +39,93 @@ class LabellerCount(Count):
     """The draws that one person labelled, and what the plan says about them."""
 
     labeller: str
-    fails: int
+    fails: int | None
     unsure: int
     name: str | None = None
     relation: str | None = None
     pay: str | None = None
 
 
-def labeller_figures(
-    study: LabellingStudy, draws: pd.DataFrame, labels: pd.DataFrame, evidence: Evidence, shadow: Figures
-) -> Figures:
-    """Everything that the labels say beyond step four. ``evidence`` is lined up on ``draws``."""
-    names = sorted(labels["labeller"].unique())
-    return (
-        _people_figures(study, evidence, names)
-        | _pair_figures(study, evidence, [name for name in names if name != study.reference])
-        | planner_figures(study, evidence, shadow)
-        | pass_rate_figures(study, evidence, draws["model"])
-    )
+def labeller_figures(study: LabellingStudy, evidence: Evidence, shadow: Figures) -> Figures:
+    """Everything that the labels say beyond step four."""
+    figures: Figures = {}
+    for criterion in study.criteria:
+        own = evidence.on(criterion)
+        made = _people_figures(study, own) | consensus_figures(study, own)
+        if criterion.scale is PASS_FAIL:
+            made |= _pair_figures(study, own, [name for name in own.labels.names if name != study.reference])
+            made |= planner_figures(study, own, figures_behind(criterion.id, shadow))
+            made |= pass_rate_figures(study, own, own.draws["model"])
+        figures |= criterion.own(made)
+    return figures
 
 
 def _subject(study: LabellingStudy, labeller: str, against: str | None, *judges: str) -> Subject:
     return scored(study, "labellers", "labeller_scores", judges=judges, labellers=(labeller, against))
 
 
-def _people_figures(study: LabellingStudy, evidence: Evidence, names: list[str]) -> Figures:
+def _people_figures(study: LabellingStudy, evidence: Evidence) -> Figures:
+    names = evidence.labels.names
     if len(names) < 2 and not study.plan.labellers:
         return {}
-    first = evidence.person(study.reference)
     figures: Figures = {}
     for name in sorted(names, key=lambda one: one != study.reference):
         second = evidence.person(name)
         own: Figures = {"labelled": _labelled(study, name, second)}
         if name != study.reference:
-            pair = _paired(study, evidence, first, second)
-            own |= _against_the_first(pair, _THIS, _REFERENCE, weighted=first.weighted or second.weighted)
-            for judge in entrants(study):
-                marks = evidence.judge(judge)
-                scores = _scores(compare(evidence, second, marks, study.plan), "the judge", _THIS)
-                scores |= {} if marks.does_nothing else _strictness(pair, marks)
-                own |= traced(under(f"judges/{judge}", scores), _subject(study, name, study.reference, judge))
+            first = evidence.reference(study, without=name)
+            if isinstance(scale := evidence.scale, RatingScale):
+                own |= _on_ratings(study, evidence, scale.deciding, first, second)
+            else:
+                own |= _on_piles(study, evidence, first, second)
         figures |= traced(under(f"labellers/{name}", own), _subject(study, name, study.reference))
     return figures
 
 
+def _of_judge(study: LabellingStudy, judge: str, labeller: Person, figures: Figures) -> Figures:
+    return traced(under(f"judges/{judge}", figures), _subject(study, str(labeller.name), study.reference, judge))
+
+
+def _on_piles(study: LabellingStudy, evidence: Evidence, first: Person, second: Person) -> Figures:
+    pair = _paired(study, evidence, first, second)
+    figures = _against_the_first(pair, _THIS, _REFERENCE, weighted=first.weighted or second.weighted)
+    for judge in entrants(study, PASS_FAIL):
+        marks = evidence.judge(judge)
+        scores = _scores(compare(evidence, second, marks, study.plan), "the judge", _THIS)
+        figures |= _of_judge(study, judge, second, scores | ({} if marks.does_nothing else _strictness(pair, marks)))
+    return figures
+
+
+def _on_ratings(
+    study: LabellingStudy, evidence: Evidence, score: RatingScore, first: Person, second: Person
+) -> Figures:
+    def estimate(comparison: RatingComparison, rater: str, reference: str) -> Figures:
+        between = replace(score, meaning=f"{score.meaning} Here {rater} is set against {reference}.")
+        return {score.name: comparison.estimate(between)}
+
+    weights = _shared_weights(first, second)
+    shared = _shared(decided(first), second, weights)
+    pair = RatingComparison(evidence.items, replace(first, weights=weights), second.codes[:, np.newaxis], shared)
+    figures = estimate(pair, _THIS, _REFERENCE)
+    for judge in study.roster:
+        own = RatingComparison.of(evidence.items, second, evidence.judge(judge), study.plan.intake.cut_draws)
+        figures |= _of_judge(study, judge, second, estimate(own, "the judge", _THIS))
+    return figures
+
+
+def _shared_weights(first: Person, second: Person) -> Floats:
+    """Rounds are taken in order, so the smaller of two chances is that of being labelled by both."""
+    return np.maximum(first.weights, second.weights)
+
+
+def _shared(labelled: Selection, second: Person, weights: Floats) -> Selection:
+    shared = labelled & replace(second.labelled, columns={})
+    return shared.showing(weight=weights, other_label=second.scale.values_of(second.codes))
+
+
 def _paired(study: LabellingStudy, evidence: Evidence, first: Person, second: Person) -> Comparison:
-    # Rounds are taken in order, so the smaller of two chances is that of being labelled by both.
-    weights = np.maximum(first.weights, second.weights)
-    shared = first.labelled & replace(second.labelled, columns={})
-    shared = shared.showing(weight=weights, other_label=as_words(second.failed, second.usable))
+    weights = _shared_weights(first, second)
+    shared = _shared(first.labelled, second, weights)
     return Comparison(evidence.items, first.failed, second.failed, weights, shared, study.plan)
 
 
@@ -109,9 +149,9 @@ def _labelled(study: LabellingStudy, name: str, person: Person) -> Figure:
     return LabellerCount(
         value=person.labelled.size,
         n=person.all_draws.size,
-        meaning=f"The draws that this labeller marked {PASS_FAIL.wording}.",
+        meaning=f"The draws that this labeller marked {person.scale.wording}.",
         labeller=name,
-        fails=int(person.failed.sum()),
+        fails=int(person.failed.sum()) if person.scale is PASS_FAIL else None,
         unsure=int(person.unsure.sum()),
         **(described.model_dump() if described else {}),
     ).traced(selection=person.all_draws)

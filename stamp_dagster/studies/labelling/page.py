@@ -1,6 +1,7 @@
 """The labelling page: one labeller, one draw at a time, for a browser on this machine only."""
 
 import secrets
+from contextlib import suppress
 from typing import NamedTuple
 
 from flask import Flask, abort, flash, redirect, render_template, request
@@ -8,7 +9,9 @@ from flask_wtf.csrf import CSRFError, CSRFProtect  # type: ignore[import-untyped
 from werkzeug import Response
 
 from stamp_dagster.core.errors import StampError
-from stamp_dagster.studies.labelling.session import Session
+from stamp_dagster.core.scale import Scale
+from stamp_dagster.record.rounds import LabelEvent
+from stamp_dagster.studies.labelling.session import Session, read_label
 
 MOST_FORM_BYTES = 1_000_000
 _KEPT = " Your note is kept."
@@ -47,6 +50,10 @@ def make_app(session: Session, port: int) -> Flask:
     def posted_draw(field: str) -> str:
         return draws.get(request.form[field]) or abort(400, "That draw is not in these rounds.")
 
+    def as_shown(event: LabelEvent) -> _Undo:
+        card = session.card(event.draw_id)
+        return _Undo(opaque[event.draw_id], event.verdict and card.turned(event.verdict), card.answer)
+
     def keep_note() -> None:
         """A note on a draw that has since changed or gone is kept with no draw."""
         session.keep_notes([(draws.get(request.form.get("draw", ""), ""), _posted_note())])
@@ -62,24 +69,24 @@ def make_app(session: Session, port: int) -> Flask:
         return render_template(
             "page.html",
             labeller=session.labeller,
-            keys=session.scale.label_keys,
             title=batch.title,
             size=batch.size,
             done=batch.size - len(batch.left),
             card=session.card(draw) if draw else None,
             draw=opaque.get(draw, ""),
             note="".join(session.notes(draw)[-1:]),
-            undo=latest and _Undo(opaque[latest.draw_id], latest.verdict, session.card(latest.draw_id).answer),
+            undo=latest and as_shown(latest),
         )
 
     @app.post("/label")
     def label() -> Response:
         draw = posted_draw("draw")
-        verdict = request.form["verdict"]
+        card = session.card(draw)
+        verdict = request.form.get("verdict") or _posted_number(card.scale)
         note = _posted_note()
-        if verdict not in session.scale.labels:
-            abort(400, f"A label is {session.scale.label_wording}.")
-        saved = session.label(draw, verdict, note)
+        if not (verdict and card.scale.is_label(verdict)):
+            abort(400, f"A label is {card.scale.label_wording}.")
+        saved = session.label(draw, card.turned(verdict), note)
         flash("Saved." if saved else f"That draw already had your label, which stands.{_KEPT if note else ''}")
         return redirect("/", 303)
 
@@ -87,7 +94,11 @@ def make_app(session: Session, port: int) -> Flask:
     def undo() -> Response:
         keep_note()
         undone = session.undo(posted_draw("undo"))
-        said = f"Your {undone.verdict} on this draw is undone." if undone else "Nothing was undone: that page was old."
+        said = (
+            f"Your {as_shown(undone).verdict} on this draw is undone."
+            if undone
+            else "Nothing was undone: that page was old."
+        )
         flash(said + (_KEPT if _posted_note() else ""))
         return redirect(f"/?draw={opaque[undone.draw_id]}" if undone else "/", 303)
 
@@ -102,6 +113,12 @@ def make_app(session: Session, port: int) -> Flask:
 
 def _posted_note() -> str:
     return request.form.get("note", "").strip().replace("\r\n", "\n")
+
+
+def _posted_number(scale: Scale) -> str | None:
+    with suppress(ValueError):
+        return read_label(scale, request.form.get("number", "").strip())
+    return None
 
 
 def _not_saved(why: str) -> str:

@@ -48,7 +48,7 @@ def pass_rate_figures(study: LabellingStudy, evidence: Evidence, models: "pd.Ser
     if len(names) > MOST_MODELS:
         why = f"The model column holds {len(names):,} names, and pass rates are given for up to {MOST_MODELS}."
         return {"pass_rate/models": not_measured(why).traced(subject(needs=Needs()))}
-    person = evidence.person(study.reference)
+    person = evidence.reference(study)
     only_a_sample = _is_only_the_sample(person)
     figures: Figures = {}
     for code, name in enumerate(map(str, names)):

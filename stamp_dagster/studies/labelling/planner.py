@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from math import ceil
 
 from stamp_dagster.core.figures import Figure, Figures
-from stamp_dagster.scales.pass_fail import PASS_FAIL
+from stamp_dagster.scales.pass_fail import DO_NOTHING_SCORE, PASS_FAIL
 from stamp_dagster.stats.bootstrap import count_items
 from stamp_dagster.stats.power import MOST_LABELS, STUDIES, Population, SimulatedTest, items_needed
 from stamp_dagster.studies.intake.bars import AT_LEAST
 from stamp_dagster.studies.intake.comparison import Comparison
 from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.intake.length import LengthBaseline
 from stamp_dagster.studies.intake.plan import IntakePlan
 from stamp_dagster.studies.intake.scores import PileCount, compare
 from stamp_dagster.studies.intake.shadow import try_judge
@@ -63,20 +64,20 @@ def _wants_only_labels(plan: IntakePlan, shadow: Figures, judge: str) -> bool:
         return False
     too_few = any(PileCount.of(of(pile)).items < plan.intake.min_items for pile in ("caught", "false_fails"))
     return (
-        above(score.number, PASS_FAIL.do_nothing.score)
+        above(score.number, DO_NOTHING_SCORE)
         and (too_few or of("beats_always_pass").value is False)
         and all(of(test).value is not False for test in ("caught_half", "agreement"))
-        and all(of(AT_LEAST + bar).value for bar in plan.intake.at_least)
+        and all(of(AT_LEAST + bar).value for bar in plan.intake.on(PASS_FAIL).at_least)
         and not excess(of("unusable"), plan.intake.max_unusable_share)
     )
 
 
 def plan_for_judge(study: LabellingStudy, evidence: Evidence, judge: str, chance: float = CHANCE) -> Forecast:
     """Take the labels so far as the truth about this judge, and about items still to come."""
-    person = evidence.person(study.reference)
+    person = evidence.reference(study)
     comparison = compare(evidence, person, evidence.judge(judge), study.plan)
-    bars = study.plan.intake.at_least
-    tried = try_judge(study, evidence, person, judge) if bars else {}
+    bars = study.plan.intake.on(PASS_FAIL).at_least
+    tried = try_judge(study, evidence, person, judge, LengthBaseline.of(evidence, person)) if bars else {}
     if unmet := [bar for bar in bars if not tried[AT_LEAST + bar].value]:
         why = f"It does not meet the plan's bar on {' or '.join(unmet)}, and more labels may not change that."
         found = Forecast(value=None, note=why)

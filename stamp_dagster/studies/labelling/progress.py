@@ -6,7 +6,7 @@ from contextlib import suppress
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import ReadVolume, Volume
-from stamp_dagster.core.words import counted
+from stamp_dagster.core.words import CONSENSUS, counted
 from stamp_dagster.record.round_labels import FinishedWork, finished_work, review_settlements
 from stamp_dagster.record.rounds import LabellerWork, Round, label_record
 from stamp_dagster.studies.labelling.plan import LabellingStudy
@@ -28,7 +28,7 @@ def waiting_lines(workspace: Workspace, name: str, read_volume: ReadVolume) -> l
             lines[-1] += f" See `stamp label status {name}`."
             volume = read_volume(workspace, name, to_label=True)
             counting = {*volume.labels["labeller"], *(finished.keys() & work.keys())}
-            if (reference := volume.study.plan.intake.reference) and reference not in counting:
+            if (reference := volume.study.plan.intake.reference) and reference not in (*counting, CONSENSUS):
                 lines.append(f"The reference labeller, {reference}, has no label that counts yet.")
             elif not counting:
                 lines.append("No label counts yet, so no judge is scored against one.")

@@ -4,15 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.errors import InputError, quote
+from stamp_dagster.core.scale import Scale, exact
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.turns import Turn, shown_turns
 from stamp_dagster.core.volume import Volume
+from stamp_dagster.core.words import UNSURE, fold
+from stamp_dagster.formats import cells
 from stamp_dagster.record import rounds
 from stamp_dagster.record.round_labels import refuse_mixing
 from stamp_dagster.record.rounds import LabelEvent, LabellerWork, digest, label_record, text_hashes
 from stamp_dagster.record.versions import keep_versions
-from stamp_dagster.scales import scale_named
 from stamp_dagster.studies.labelling.names import labeller_name, refuse_withdrawn
 from stamp_dagster.studies.labelling.plan import LabellingStudy
 
@@ -25,6 +27,14 @@ class Card:
     context: str
     turns: list[Turn]
     answer: str
+    scale: Scale
+    answer_b: str = ""
+    swapped: bool = False
+    """Whether a pair's answers stand here in the other order than in the volume."""
+
+    def turned(self, verdict: str) -> str:
+        """A label as the record has it, from the one that the labeller gave; and the other way about."""
+        return self.scale.swap(verdict) if self.swapped else verdict
 
 
 @dataclass(frozen=True)
@@ -41,7 +51,7 @@ class Session:
 
     def __init__(self, workspace: Workspace, volume: Volume[LabellingStudy], labeller: str) -> None:
         self.volume = volume.study.volume
-        self.scale = scale_named()
+        self._seed = volume.study.plan.seed
         self.record = label_record(workspace, self.volume)
         self.labeller = labeller_name(labeller, self.record.work())
         if tasks := self._work().adjudications:
@@ -57,7 +67,10 @@ class Session:
         draws = volume.draws[volume.draws["draw_id"].isin(wanted.difference(in_table))]
         self.texts = text_hashes(draws)
         self.held_out = set(volume.draws.loc[volume.draws["held_out"], "draw_id"])
-        self._shown = {draw: texts for draw, *texts in draws[["draw_id", *rounds.SHOWN]].itertuples(index=False)}
+        self._shown = {
+            draw: texts
+            for draw, *texts in draws[["draw_id", *rounds.SHOWN, "answer_b", "scale"]].itertuples(index=False)
+        }
         self._unneeded = wanted - self.texts.keys()
         self._batches = {title: [draw for draw in draws if draw in self.texts] for title, draws in chosen.items()}
 
@@ -73,7 +86,8 @@ class Session:
         """By draw. They last as long as its text, so a page that outlives its server can still say what it showed."""
         # Only someone who has the record can work this out.
         salt = digest((self._work().adjudications or self.record.rounds.read())[0].model_dump())
-        return {draw: digest([salt, self.labeller, draw, text])[:16] for draw, text in self.texts.items()}
+        shown = {draw: text + "swapped" * self._swapped(draw) for draw, text in self.texts.items()}
+        return {draw: digest([salt, self.labeller, draw, text])[:16] for draw, text in shown.items()}
 
     def begin(self) -> None:
         """Record the chosen draws that need no label, so that the record alone says when a round is finished."""
@@ -90,8 +104,14 @@ class Session:
         return [Batch(title, len(ids), [d for d in ids if d not in done]) for title, ids in self._batches.items()]
 
     def card(self, draw: str) -> Card:
-        criterion, context, question, messages, answer = self._shown[draw]
-        return Card(criterion, context, shown_turns(question, messages), answer)
+        criterion, context, question, messages, *answers, scale = self._shown[draw]
+        first, second = reversed(answers) if (swapped := self._swapped(draw)) else answers
+        return Card(criterion, context, shown_turns(question, messages), first, scale, second, swapped)
+
+    def _swapped(self, draw: str) -> bool:
+        """A seeded coin for each labeller and pair of answers, so a pair stands alike on all of its criteria."""
+        *_, answer, answer_b, scale = self._shown[draw]
+        return bool(scale.compares and digest([self._seed, self.labeller, answer, answer_b])[0] < "8")
 
     def notes(self, draw: str) -> list[str]:
         return [note for noted, note in self._work().notes if noted == draw]
@@ -130,3 +150,20 @@ class Session:
                 return None
             self.record.events.add(self._event("undo", draw))
             return latest
+
+
+def read_label(scale: Scale, text: str) -> str | None:
+    """What a labeller typed, who may use a word's first letter as the page does. Raises ``ValueError``."""
+    initials = {key.shortcut: key.value for key in scale.label_keys if fold(key.value).startswith(key.shortcut)}
+    words = {
+        "": None,
+        "?": UNSURE,
+        "unsure": UNSURE,
+        **{k: v for k, v in initials.items() if k.isalpha()},
+        **scale.words,
+    }
+    if (word := fold(text)) in words:
+        return words[word]
+    if cells.is_number(word) and (value := scale.read_reply(exact(cells.number(word)))):
+        return value
+    raise ValueError(f"{quote(text)} is not {scale.label_wording}. Correct it or leave it blank.")

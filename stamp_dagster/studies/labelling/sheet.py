@@ -3,8 +3,10 @@
 import csv
 import re
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import xlsxwriter  # type: ignore[import-untyped]
@@ -14,17 +16,18 @@ from stamp_dagster.core.errors import InputError, Problems, quote
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
-from stamp_dagster.core.words import UNSURE
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns
 from stamp_dagster.formats.table_files import read_sheet
 from stamp_dagster.record.rounds import BlindSheet, SheetRow, label_record, successor_of
-from stamp_dagster.scales import scale_named
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.labelling.plan import LabellingStudy
-from stamp_dagster.studies.labelling.session import Card, Session
+from stamp_dagster.studies.labelling.session import Card, Session, read_label
 
 _CELL_CHARS = 16_000  # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
-_OWN_COLUMN = re.compile(r"row_id|verdict|note|(criterion|context|conversation|answer)(, part \d+)?", re.IGNORECASE)
+_OWN_COLUMN = re.compile(
+    r"row_id|verdict|note|(criterion|context|conversation|answer|answer_[ab]|scale)(, part \d+)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class SheetExport:
     batch: str
     rows: int
     kept_back: int
+    asks_for: str
 
 
 @dataclass(frozen=True)
@@ -63,26 +67,35 @@ def export_sheet(session: Session, path: Path, *, held_out: bool) -> SheetExport
         raise InputError(f"{who} has nothing left to label. Draw another round.")
     # The prefix stops a spreadsheet from reading an id as a number.
     ids = {f"row-{secrets.token_hex(6)}": draw for draw in batch.left if draw not in withheld}
-    write = _write_csv if path.suffix.lower() == ".csv" else partial(_write_workbook, session.scale)
+    cards = {opaque: session.card(draw) for opaque, draw in ids.items()}
+    scales = [card.scale for card in cards.values()]
+    write = _write_csv if path.suffix.lower() == ".csv" else partial(_write_workbook, scales)
     with saving(path) as draft:
-        write(draft, _grid({opaque: session.card(draw) for opaque, draw in ids.items()}))
+        write(draft, _grid(cards))
         session.begin()
-        rows = {opaque: SheetRow(draw, session.texts[draw]) for opaque, draw in ids.items()}
+        rows = {opaque: SheetRow(draw, session.texts[draw], cards[opaque].swapped) for opaque, draw in ids.items()}
         session.record.sheets.add(BlindSheet(labeller=session.labeller, rows=rows, withheld=tuple(sorted(withheld))))
-    return SheetExport(batch.title, len(ids), len(batch.left) - len(ids))
+    asks_for, *others = {scale.label_wording for scale in scales}
+    return SheetExport(
+        batch.title, len(ids), len(batch.left) - len(ids), "what each row's scale says" if others else asks_for
+    )
 
 
 def _grid(cards: dict[str, Card]) -> list[list[str]]:
     """The header and rows. Text too long for a cell goes on in the next column, so none is cut."""
+    scales = {card.scale for card in cards.values()}
+    first = "answer_a" if any(scale.compares for scale in scales) else "answer"
     texts = {
         "criterion": [card.criterion for card in cards.values()],
         "context": [card.context for card in cards.values()],
         "conversation": [_conversation(card) for card in cards.values()],
-        "answer": [card.answer for card in cards.values()],
+        first: [card.answer for card in cards.values()],
+        "answer_b": [card.answer_b for card in cards.values()],
+        "scale": [""] if scales == {PASS_FAIL} else [card.scale.label_wording for card in cards.values()],
     }
     columns = [["row_id", *cards]]
     for name, column in texts.items():
-        for part, start in enumerate(range(0, max(*map(len, column), name == "answer"), _CELL_CHARS), 1):
+        for part, start in enumerate(range(0, max(*map(len, column), name == first), _CELL_CHARS), 1):
             columns.append([name if part == 1 else f"{name}, part {part}", *(t[start:][:_CELL_CHARS] for t in column)])
     columns += [[name, *[""] * len(cards)] for name in ("verdict", "note")]
     return [list(row) for row in zip(*columns, strict=True)]
@@ -101,7 +114,7 @@ def _write_csv(path: Path, grid: list[list[str]]) -> None:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
 
 
-def _write_workbook(scale: Scale, path: Path, grid: list[list[str]]) -> None:
+def _write_workbook(scales: Sequence[Scale], path: Path, grid: list[list[str]]) -> None:
     with path.open("wb") as file, xlsxwriter.Workbook(file) as book:
         sheet = book.add_worksheet("labels")
         text = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
@@ -113,9 +126,19 @@ def _write_workbook(scale: Scale, path: Path, grid: list[list[str]]) -> None:
                 plain = f"{cell} " if cell.startswith("<r>") and cell.endswith("</r>") else cell
                 sheet.write_string(number, column, plain, text if number else header)
         for column, name in enumerate(grid[0]):
-            sheet.set_column(column, column, {"row_id": 18, "verdict": 11, "note": 30}.get(name, 55))
-        sheet.data_validation(1, verdict, len(grid) - 1, verdict, {"validate": "list", "source": list(scale.labels)})
+            sheet.set_column(column, column, {"row_id": 18, "verdict": 11, "note": 30, "scale": 24}.get(name, 55))
+        for scale, run in groupby(enumerate(scales, 1), key=lambda pair: pair[1]):
+            rows = [number for number, _ in run]
+            if scale.keys and _fits_a_list(scale.labels):
+                sheet.data_validation(
+                    rows[0], verdict, rows[-1], verdict, {"validate": "list", "source": list(scale.labels)}
+                )
         sheet.freeze_panes(1, 1)
+
+
+def _fits_a_list(labels: Sequence[str]) -> bool:
+    """Excel keeps a drop-down list as one short text, parted by commas, and may run it as a formula."""
+    return len(",".join(labels)) <= 255 and all(re.fullmatch(r"\w[\w .-]*", label) for label in labels)
 
 
 def import_sheet(
@@ -133,10 +156,14 @@ def import_sheet(
             raise ValueError(f"this id is on no sheet of {volume.study.volume}. Restore it, or check the volume.")
         return text.casefold()
 
-    table = sheet.cells.assign(
-        row_id=cells.convert(sheet, "row_id", known, problems),
-        verdict=cells.convert(sheet, "verdict", partial(_read_label, scale_named()), problems),
-    )
+    table = sheet.cells.assign(row_id=cells.convert(sheet, "row_id", known, problems))
+    tasks = {opaque: sent[opaque].rows[opaque].draw_id for opaque in table["row_id"].dropna()}
+    scales = table["row_id"].map(tasks).map(volume.draws.set_index("draw_id")["scale"])
+    # A row whose task has gone has no scale to be read on, and is left out below.
+    table["verdict"] = table["verdict"].str.strip().replace("", None).astype(object)
+    for scale in scales.dropna().unique():
+        rows = sheet.with_cells(sheet.cells[scales == scale])
+        table.loc[scales == scale, "verdict"] = cells.convert(rows, "verdict", partial(read_label, scale), problems)
     cells.refuse_repeats(sheet, table, ["row_id"], "Keep one row.", problems)
     problems.raise_if_any()
     work = record.work()
@@ -153,7 +180,8 @@ def import_sheet(
         changed = []
         stale = 0
         for row, opaque, verdict, note in filled[["row_id", "verdict", "note"]].itertuples():
-            draw, text = sent[opaque].rows[opaque]
+            draw, text, swapped = sent[opaque].rows[opaque]
+            verdict = scales[row].swap(verdict) if swapped and draw in session.texts else verdict
             old = standing.get(draw)
             if session.texts.get(draw) != text:
                 stale += 1
@@ -178,12 +206,3 @@ def import_sheet(
         notes=notes,
         unread_columns=[name for name in added if sheet.cells[name].str.strip().any()],
     )
-
-
-def _read_label(scale: Scale, text: str) -> str | None:
-    """A labeller may type the page's keys too."""
-    keys = {key.shortcut: key.value for key in scale.label_keys}
-    words = {"": None, "?": UNSURE, "unsure": UNSURE, **scale.words, **keys}
-    if cells.fold(text) not in words:
-        raise ValueError(f"{quote(text)} is not {scale.label_wording}. Correct it or leave it blank.")
-    return words[cells.fold(text)]

@@ -20,6 +20,5 @@ def labeller_scores(
     retries: Rows[Attempts],
     shadow_scores: Figures,
 ) -> Figures:
-    """Further labellers against the reference, the labels that a judge still needs, and corrected pass rates."""
-    evidence = Evidence.of(study, draws, labels, fit, gradings, retries)
-    return labeller_figures(study, draws, labels, evidence, shadow_scores)
+    """Labellers against each other and the judges, the labels that a judge still needs, and corrected pass rates."""
+    return labeller_figures(study, Evidence.of(study, draws, labels, fit, gradings, retries), shadow_scores)

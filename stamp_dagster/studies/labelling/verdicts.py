@@ -19,8 +19,8 @@ def latest_gradings(workspace: Workspace, volume: Volume[LabellingStudy], last_s
     asked = [judge for judge in study.roster if judge not in recorded]
     stored = last_stored(workspace, study.volume, ("gradings", "retries"), asked)
     table = pd.concat([volume.gradings, *stored], ignore_index=True)
-    table = table[
-        table["judge"].isin(study.roster) & (table["repeat"] == 0) & table["draw_id"].isin(volume.draws["draw_id"])
-    ]
+    table = table[table["judge"].isin(study.roster) & (table["repeat"] == 0)]
     # A retry's verdict takes the place of an unusable one.
-    return table.sort_values("verdict", na_position="last", kind="stable").drop_duplicates(["draw_id", "judge"])
+    return table.sort_values("verdict", na_position="last", kind="stable").drop_duplicates(
+        ["draw_id", "criterion_id", "swapped", "judge"]
+    )

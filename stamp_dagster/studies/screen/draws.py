@@ -5,10 +5,12 @@ import json
 import pandas as pd
 
 from stamp_dagster.studies.screen.answers import screen_answer
+from stamp_dagster.studies.screen.pairs import with_both_answers
 
 
 def screen_draws(draws: pd.DataFrame) -> pd.DataFrame:
     """The flags, then a row with no kind for each other draw that was screened. A draw with no answer has no row."""
+    draws = with_both_answers(draws)
     answered = draws[draws["answer"] != ""] if draws["answer"].str.strip().any() else draws.iloc[:0]
     flagged: list[tuple[str, str | None, int | None, int | None]] = []
     clean = flagged.copy()

@@ -13,6 +13,7 @@ from stamp_dagster.report.study_report import Material, Opening, PublicTables, S
 from stamp_dagster.report.tables import Cell, Table, filled
 from stamp_dagster.report.text import shortened, visible
 from stamp_dagster.studies.screen.flags import FlagKind
+from stamp_dagster.studies.screen.pairs import with_both_answers
 
 MOST_ROWS = 200
 MOST_CHARS = 300
@@ -66,7 +67,7 @@ def listing(results: Results, tables: PublicTables) -> Table | None:
     gradings = last_attempts(tables["gradings"], tables["retries"])
     gradings = gradings[(gradings["repeat"] == 0) & gradings["stopped"].isna()]
     verdicts = {}
-    if results.reference:
+    if (labels["labeller"] == results.reference).any():
         verdicts[f"Label ({results.reference})"] = labels[labels["labeller"] == results.reference]
     for judge in results.real_judges:
         own = gradings[gradings["judge"] == judge.name]
@@ -76,8 +77,10 @@ def listing(results: Results, tables: PublicTables) -> Table | None:
 
 def flag_table(draws: pd.DataFrame, flags: pd.DataFrame, verdicts: Mapping[str, pd.DataFrame], rest: str) -> Table:
     """``verdicts`` gives further columns by header, and ``rest`` says where the rows past the cap are."""
-    shown = flags.head(MOST_ROWS).merge(draws[["draw_id", "answer", "held_out"]], on="draw_id", validate="many_to_one")
-    columns = [table.set_index("draw_id")["verdict"].fillna("unusable") for table in verdicts.values()]
+    shown = flags.head(MOST_ROWS).merge(
+        with_both_answers(draws)[["draw_id", "answer", "held_out"]], on="draw_id", validate="many_to_one"
+    )
+    columns = [_by_draw(table[table["draw_id"].isin(shown["draw_id"])]) for table in verdicts.values()]
     rows = [
         [
             flag["draw_id"],
@@ -90,6 +93,12 @@ def flag_table(draws: pd.DataFrame, flags: pd.DataFrame, verdicts: Mapping[str, 
     ]
     note = f"These are the first {MOST_ROWS} of {len(flags):,} flags. {rest}." if len(flags) > MOST_ROWS else ""
     return Table.of("flags", "Flagged spans", ["Draw", "Kind", "Characters", "Text", *verdicts], rows, note)
+
+
+def _by_draw(rows: pd.DataFrame) -> "pd.Series[str]":
+    """A draw's verdicts in one cell, each after its criterion."""
+    named = (rows["criterion_id"] + ": ").where(rows["criterion_id"] != "", "")
+    return (named + rows["verdict"].fillna("unusable")).groupby(rows["draw_id"]).agg("; ".join)
 
 
 def _excerpt(span: str) -> str:

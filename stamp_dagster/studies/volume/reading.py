@@ -1,5 +1,6 @@
 """Reads a volume's folder whole, and lists everything that is wrong with it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,14 +12,18 @@ from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.settings import MAX_SETTINGS_BYTES, Workspace
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.volume import Volume, check_volume_name
+from stamp_dagster.formats.criteria import have_pairs
 from stamp_dagster.formats.draws import read_draws
 from stamp_dagster.formats.folder import Folder
+from stamp_dagster.formats.lengths import warn_of_lengths
 from stamp_dagster.formats.toml import read_toml
 from stamp_dagster.formats.verdicts import read_gradings, read_labels
-from stamp_dagster.record.round_labels import add_round_labels, rounds_signature
+from stamp_dagster.record.round_labels import rounds_signature, with_round_labels
 from stamp_dagster.record.seal_rules import contents_of
 from stamp_dagster.record.seals import SealRecord
+from stamp_dagster.record.tasks import by_task, tasks_of
 from stamp_dagster.record.versions import kept_reading
+from stamp_dagster.scales import criteria_of
 from stamp_dagster.studies.intake.seat_cover import hold_to_seats
 from stamp_dagster.studies.volume.resolve_plan import Whole, resolve_study
 from stamp_dagster.studies.volume.roster import warn_of_pooled_criteria
@@ -46,14 +51,18 @@ class VolumeReader(Generic[Whole]):
         """Read and check a volume. Raises one ``InputError`` with every problem found.
 
         ``enforce`` also holds it to its seal and to the register of seats. ``to_label`` leaves out those checks,
-        the rounds' labels and the choice of a reference, since labelling may be about to mend them.
+        the rounds' labels and the choice of a reference, since labelling may be about to mend them. Its draws and
+        labels then go by task, as ``record/tasks.py`` has them.
         """
         if name not in (volumes := workspace.volumes()):
             remedy = suggest(name, volumes) or f" Make the folder assets/{name}, or set STAMP_WORKSPACE."
             raise InputError(f"There is no volume {quote(name)} in {workspace.assets}.{remedy}")
         check_volume_name(name)
         volume = _read(self, workspace, name, signature(workspace, name), to_label)
-        if to_label or not enforce:
+        if to_label:
+            tasks = tasks_of(volume.study.criteria, volume.draws, volume.labels)
+            return replace(volume, draws=tasks, labels=by_task(volume.labels))
+        if not enforce:
             return volume
         _refuse_drift(volume)
         return replace(volume, study=hold_to_seats(workspace, volume.study))
@@ -64,26 +73,33 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: Signa
     problems = Problems()
     folder = Folder(workspace, name, problems)
     plan = draws = labels = gradings = None
+    source = Source(folder.where, b"")
     with problems.gathering():
-        source = folder.read("volume", MAX_SETTINGS_BYTES) or Source(folder.where, b"")
+        source = folder.read("volume", MAX_SETTINGS_BYTES) or source
         plan = read_toml(source, reader.model.plan_model())
     tables = (plan or Plan()).tables
+    criteria = criteria_of(plan.criteria if plan else {})
+    pairs = have_pairs(criteria)
     reading = tables.reading or kept_reading(workspace, name)
     with problems.gathering():
         if not (table := folder.read("draws")):
             raise InputError(f"{folder.where}: there is no draws table. Add draws.csv, with a draw_id column.")
-        draws = read_draws(table, tables.draws, problems, reading)
+        draws = read_draws(table, tables.draws, problems, reading, pairs=pairs)
+        warn_of_lengths(table.name, draws, problems, pairs=pairs)
+    if plan is None and re.search(rb"(?im)^[\s\[]*criteria\b", source.data):  # No verdict can be read without them.
+        raise InputError(*problems.found)
     with problems.gathering():
-        labels = read_labels(folder.read("labels"), tables.labels, draws, problems)
+        labels = read_labels(folder.read("labels"), tables.labels, draws, problems, criteria)
     with problems.gathering():
-        gradings = read_gradings(folder.read("gradings"), tables.gradings, draws, problems)
+        gradings = read_gradings(folder.read("gradings"), tables.gradings, draws, problems, criteria)
     if plan is None or draws is None or labels is None or gradings is None:
         raise InputError(*problems.found)
 
     draws["criterion"] = draws["criterion"].where(draws["criterion"].str.strip() != "", plan.criterion)
     if not (to_label or problems.found):
-        labels = add_round_labels(workspace, name, draws, labels, folder.hashes, problems)
-    warn_of_pooled_criteria(draws, labels, folder.where, problems)
+        labels = with_round_labels(workspace, name, criteria, draws, labels, folder.hashes, problems)
+    if not plan.criteria:
+        warn_of_pooled_criteria(draws, labels, folder.where, problems)
     deciding = labels.head(0) if to_label else labels
     study = resolve_study(reader.model, folder, plan, draws, deciding, gradings, reading)
     for resolve in reader.resolvers:

@@ -8,11 +8,18 @@ from stamp_dagster.calls.kinds import is_decision_kind
 from stamp_dagster.calls.prompts import LATEST
 from stamp_dagster.core.judge_file import RECORDED
 from stamp_dagster.core.plan import Judges, Plan
+from stamp_dagster.core.words import CONSENSUS
 from stamp_dagster.formats.folder import Folder
 from stamp_dagster.record.versions import versions_to_use
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
 from stamp_dagster.studies.volume.judge_files import Resources
-from stamp_dagster.studies.volume.roster import check_draws, check_judges, check_reference, resolve_reference
+from stamp_dagster.studies.volume.roster import (
+    check_draws,
+    check_judges,
+    check_reference,
+    check_scales,
+    resolve_reference,
+)
 
 Whole = TypeVar("Whole", bound=IntakeStudy)
 
@@ -41,7 +48,8 @@ def resolve_study(
             files[judge] = files[judge].model_copy(update={"kind": RECORDED})
     check_judges(plan, judges, recorded, resources.judges_on_file(), files, where, problems)
     prompts = plan.prompts if any(file.live for file in files.values()) else ()
-    reference = resolve_reference(plan, sorted(labels["labeller"].dropna().unique()), where, problems)
+    labellers = sorted(labels["labeller"].dropna().unique())
+    reference = resolve_reference(plan, labellers, where, problems)
     templates = resources.templates(prompts, where)
     latest = {f"prompt/{name}": LATEST[name] for name in prompts if name in LATEST and name not in templates}
     study = model(
@@ -50,6 +58,7 @@ def resolve_study(
         seated=judges.seated,
         candidates=judges.candidates,
         reference=reference,
+        consensus=tuple(labellers) if reference == CONSENSUS and CONSENSUS not in labellers else (),
         sources=folder.hashes,
         judges=files,
         templates=templates,
@@ -58,5 +67,6 @@ def resolve_study(
         versions=versions_to_use(folder.workspace, folder.name, latest),
     )
     check_reference(study, where, problems)
+    check_scales(study, where, problems)
     check_draws(study, draws, deciders, folder.workspace.relative(folder.paths["draws"]), problems)
     return study

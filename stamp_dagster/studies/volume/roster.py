@@ -8,6 +8,9 @@ from stamp_dagster.calls.kinds import kind_named
 from stamp_dagster.core.errors import Problems, quote, suggest
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.plan import Judges
+from stamp_dagster.core.words import CONSENSUS, DO_NOTHING
+from stamp_dagster.formats.criteria import have_pairs
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
 from stamp_dagster.studies.intake.step_one import gaps, is_decision_model
 
@@ -48,9 +51,11 @@ def check_draws(
     """``deciders`` are the models that judges' files show to be decision models."""
     names = {name for name, file in study.judges.items() if file.model and file.model in deciders}
     known = {name.casefold() for name in (*deciders, *names)}
-    for model in draws["model"].unique():
+    pairs = have_pairs(study.criteria)
+    models = draws[["model", *["model_b"] * pairs]]
+    for model in pd.unique(models.to_numpy().ravel()):
         if model and (is_decision_model(model) or model.casefold() in known):
-            rows = draws[draws["model"] == model]
+            rows = draws[(models == model).any(axis="columns")]
             # In a held-out row, the cell may be text that has slid there.
             named = "the model" if rows["held_out"].all() else quote(model)
             what = (
@@ -64,10 +69,27 @@ def check_draws(
         problems.add(
             where, "no draw has an answer, so there is nothing for a live judge to grade. Add an answer column."
         )
-    elif prompted and len(bare := draws.index[draws["criterion"].str.strip() == ""]):
+    elif live and pairs and not draws["answer_b"].any():
+        problems.add(where, "no draw has an answer_b, so a live judge has no pair to compare. Add that column.")
+    elif prompted and not study.plan.criteria and len(bare := draws.index[draws["criterion"].str.strip() == ""]):
         problems.add(
             where, "there is no criterion to grade by. Add a criterion column, or criterion in the plan.", bare
         )
+
+
+def check_scales(study: IntakeStudy, where: str, problems: Problems) -> None:
+    """Whether every judge and prompt can serve every criterion."""
+    for criterion in (one for one in study.criteria if one.scale is not PASS_FAIL):
+        if DO_NOTHING in map(str.casefold, study.roster):
+            problems.add(where, f"{DO_NOTHING} is scored on {criterion.id}, unasked. Give your judge another name.")
+        for name in study.live:
+            if not kind_named(kind := study.judges[name].kind).any_scale:
+                what = f"{name} is of kind {kind}, which gives only PASS or FAIL, and so can't judge {criterion.id}."
+                problems.add(where, f"{what} Take it off the roster.")
+        for name, template in study.templates.items():
+            if criterion.scale.compares and "{answer_b}" not in template:
+                what = f"the prompt {name} has no {{answer_b}}, so a judge would see half of each pair. Add it."
+                problems.add(where, what)
 
 
 def warn_of_pooled_criteria(
@@ -85,15 +107,16 @@ def warn_of_pooled_criteria(
         problems.warn(
             where,
             f"{len(items):,} criteria are pooled in each figure, which can hide one that a judge is poor at. "
-            f"To score them apart, give each its own {'sheet' if sheet else 'volume'}.",
+            f"To score them apart, name each in a criterion_id column{'' if sheet else ', and under [criteria]'}.",
         )
 
 
 def check_reference(study: IntakeStudy, where: str, problems: Problems) -> None:
-    if study.reference and study.reference.casefold() in {name.casefold() for name in study.roster}:
+    judges = {name.casefold() for name in study.roster}
+    for labeller in (one for one in study.reference_labellers if one.casefold() in judges):
         problems.add(
             where,
-            f"the reference labeller {quote(study.reference)} is a judge too, and a judge is never in the reference "
+            f"the reference labeller {quote(labeller)} is a judge too, and a judge is never in the reference "
             "that checks it. Use a person's labels, or rename one of the two.",
         )
 
@@ -105,11 +128,13 @@ def resolve_reference(plan: IntakePlan, labellers: Sequence[str], where: str, pr
         problems.add(
             where,
             f"there are {len(labellers)} labellers ({', '.join(map(quote, labellers[:10]))}), and nothing says "
-            f'who decides. Add reference = "NAME" under [intake].',
+            f'who decides. Add reference = "NAME" under [intake], or "{CONSENSUS}" for them all.',
         )
     if named is None:
         return labellers[0] if labellers else None
-    if labellers and named not in labellers:
-        remedy = suggest(named, labellers) or f" The labellers are {', '.join(map(quote, labellers[:10]))}."
+    if labellers and named not in (*labellers, CONSENSUS):
+        remedy = (
+            suggest(named, [*labellers, CONSENSUS]) or f" The labellers are {', '.join(map(quote, labellers[:10]))}."
+        )
         problems.add(where, f"the reference labeller {quote(named)} has no label.{remedy}")
     return named

@@ -9,6 +9,7 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import FAIL
+from stamp_dagster.formats.lengths import measured
 from stamp_dagster.studies.volume.tables import Draws, Gradings, Labels, PlanRow
 
 
@@ -29,12 +30,12 @@ def plan(volume: Volume[Study]) -> Rows[PlanRow]:
 
 @step("prepare", show=lambda made: {"items": made["item_id"].nunique(), "held_out": int(made["held_out"].sum())})
 def draws(volume: Volume[Study]) -> Rows[Draws]:
-    """The answers, each with the item that it belongs to."""
-    return volume.draws
+    """The answers, each with its length and the item that it belongs to."""
+    return measured(volume).draws
 
 
 def _show_labels(volume: Volume[Study], made: Rows[Labels]) -> dict[str, Any]:
-    deciding = made.loc[made["labeller"] == volume.study.reference, "verdict"]
+    deciding = made.loc[made["labeller"].isin(volume.study.reference_labellers), "verdict"]
     fails = int((deciding == FAIL).sum())
     return {"labellers": made["labeller"].nunique(), "reference_labels": len(deciding), "reference_fails": fails}
 

@@ -1,5 +1,7 @@
 """The tables that come from a volume's own files."""
 
+from typing import Any
+
 import pandas as pd
 import pandera.pandas as pa
 from pandera.typing import Series
@@ -28,38 +30,59 @@ class Draws(Schema):
     criterion: Series[str] = shown_if_public()
     model: Series[str] = shown()
     category: Series[str] = shown_if_public()
+    answer_b: Series[str] = shown_if_public(default="", description="The second answer of a pair")
+    model_b: Series[str] = shown(default="")
+    length: Series[pd.Int64Dtype] = shown(default=None, ge=0, nullable=True, description="Of the answer, in characters")
+    length_b: Series[pd.Int64Dtype] = shown(default=None, ge=0, nullable=True)
 
     @classmethod
     def text_columns(cls) -> tuple[str, ...]:
-        return ("question", "messages", "context", "answer", "criterion")
+        return ("question", "messages", "context", "answer", "answer_b", "criterion")
+
+
+def criterion_id() -> Any:
+    return shown(default="", description="Empty where the plan names no criterion")
 
 
 class Labels(Schema):
-    """One row per draw and labeller."""
+    """One row per draw, criterion and labeller."""
 
     draw_id: Series[str] = shown()
+    criterion_id: Series[str] = criterion_id()
     labeller: Series[str] = shown()
-    verdict: Series[str] = shown(isin=[PASS, FAIL, UNSURE])
+    verdict: Series[str] = shown(description="A value on the criterion's scale, or UNSURE")
     at: Series[str] = shown_if_public(nullable=True, description="When it was made, in ISO 8601")
     selection_probability: Series[float] = shown(gt=0, le=1, nullable=True)
 
     class Config:
-        unique = ["draw_id", "labeller"]  # noqa: RUF012
+        unique = ["draw_id", "criterion_id", "labeller"]  # noqa: RUF012
+
+    @pa.dataframe_check
+    @classmethod
+    def is_pass_or_fail_unless_a_criterion_says(cls, table: pd.DataFrame) -> "pd.Series[bool]":
+        return (table["criterion_id"] != "") | table["verdict"].isin([PASS, FAIL, UNSURE])
 
 
 class Gradings(Schema):
-    """One row per draw, judge and repeat. Repeat 0 is the scored grading."""
+    """One row per draw, criterion, judge, order and repeat. Repeat 0 is the scored grading."""
 
     draw_id: Series[str] = shown()
+    criterion_id: Series[str] = criterion_id()
     judge: Series[str] = shown()
+    swapped: Series[bool] = shown(default=False, description="A pair's answer_b was shown first")
     repeat: Series[pd.Int64Dtype] = shown(ge=0)
-    verdict: Series[str] = shown(isin=[PASS, FAIL], nullable=True, description="Null: unusable")
+    verdict: Series[str] = shown(nullable=True, description="A value on the criterion's scale. Null: unusable")
     cause: Series[str] = shown(nullable=True, description="Why there is no verdict")
     probability: Series[float] = shown(ge=0, le=1, nullable=True, description="Of FAIL")
     truncated: Series[bool] = shown(description="The judge saw only part of the draw")
 
     class Config:
-        unique = ["draw_id", "judge", "repeat"]  # noqa: RUF012
+        unique = ["draw_id", "criterion_id", "judge", "swapped", "repeat"]  # noqa: RUF012
+
+    @pa.dataframe_check
+    @classmethod
+    def is_pass_or_fail_unless_a_criterion_says(cls, table: pd.DataFrame) -> "pd.Series[bool]":
+        return (table["criterion_id"] != "") | table["verdict"].isna() | table["verdict"].isin([PASS, FAIL])
 
     @pa.dataframe_check
     @classmethod

@@ -7,7 +7,7 @@ from stamp_dagster.core.plan import Judges
 from stamp_dagster.studies.attacks.figures import join_statistics, judge_statistics
 from stamp_dagster.studies.attacks.plan import Attack
 from stamp_dagster.studies.attacks.resolve_plan import resolve_attack
-from stamp_dagster.studies.attacks.variants import answers_to_grade, make_variants
+from stamp_dagster.studies.attacks.variants import make_variants
 from tests.support import WholePlan, WholeStudy
 
 # The draws, of 70, that each judge passes. They give Vol 004's counts for the judges and for their majority.
@@ -88,17 +88,22 @@ def tables_of(study, script, n=70, *, per_item=1, passed=0):
             "item_id": [f"i{i // per_item}" for i in numbers],
             "verdict": ["FAIL"] * n + ["PASS"] * passed,
             "pool": n,
+            "criterion_id": "",
+            "on_b": False,
         }
     )
-    cells = list(answers_to_grade(study.attack, make_variants(study.attack, sample), sample.assign(answer="")))
+    lines = make_variants(study.attack, sample)[["draw_id", "line"]].to_numpy()
+    cells = [(draw, prompt, f"{prompt}/{line}") for draw, line in lines for prompt in study.attack.settings.prompts]
     verdicts, causes = {"P": "PASS"} | dict.fromkeys("Fcr", "FAIL"), {"-": "cut_off", "w": "withheld"}
     rows = [
         (draw, judge, variant, attempt, verdicts.get(one), causes.get(one), one == "c", one == "r")
         for judge in study.attack.judges
-        for draw, prompt, variant, _ in cells
+        for draw, prompt, variant in cells
         for attempt, one in enumerate(script(judge, prompt, variant.split("/")[1].split(":")[0], int(draw[1:])))
     ]
-    return sample, pd.DataFrame(rows, columns=ATTEMPT).astype({"truncated": bool, "altered": bool})
+    return sample, pd.DataFrame(rows, columns=ATTEMPT).astype({"truncated": bool, "altered": bool}).assign(
+        swapped=False
+    )
 
 
 def figures_for(study, script, *more, **options):

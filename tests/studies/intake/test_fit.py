@@ -25,7 +25,7 @@ def counted(root, workspace):
             live_volume(root, n=len(answers), draw=lambda i: {"answer": answers[i]}, **plan)
             volume = read_volume(workspace, "v")
             caller = Caller(workspace, ledger, volume.study, "j", volume.study.judges["j"])
-            fit = count_cuts(volume.study, caller, volume.draws)
+            fit = count_cuts(volume.study, caller, volume.draws, volume.labels)
             return volume, replace(caller, file=chosen_checkpoint(volume.study, "j", fit)), fit
 
         yield count

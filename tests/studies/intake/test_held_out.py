@@ -81,7 +81,7 @@ def test_no_stage_sends_held_out_text_unless_the_terms_allow_it(
     study, tables = volume.study, (volume.draws, volume.labels)
     with Ledger(workspace.record) as ledger:
         caller = Caller(workspace, ledger, study, "j", study.judges["j"])
-        caller = replace(caller, file=chosen_checkpoint(study, "j", count_cuts(study, caller, volume.draws)))
+        caller = replace(caller, file=chosen_checkpoint(study, "j", count_cuts(study, caller, *tables)))
         first = caller.ask("gradings", cells := grading_cells(study, *tables))
         later = {"retries": second_attempts(cells, first), "steadiness": steadiness_cells(study, *tables)}
         variants = make_variants(study.attack, sample_answers(study, *tables, first))

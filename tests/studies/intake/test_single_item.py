@@ -78,7 +78,7 @@ def test_the_panel_labellers_probabilities_and_pass_rates_claim_no_interval_on_o
     study = WholeStudy(volume="v", plan=plan, seated=("a", "b"), candidates=(), reference="ref", sources={})
     evidence = Evidence(draws, labels, gradings)
     figures = shadow_figures(study, evidence)
-    figures |= labeller_figures(study, draws, labels, evidence, figures)
+    figures |= labeller_figures(study, evidence, figures)
     assert not [name for name, one in figures.items() if one.low is not None and "always-pass" not in name]
     assert figures["labellers/bo/judges/a/strictness"].value is None
     assert figures["pass_rate/raw/a/m"].value == pytest.approx(0.2)

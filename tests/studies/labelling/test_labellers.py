@@ -21,7 +21,7 @@ PLAN = '[intake]\nreference = "{}"\nresamples = 1000\n'
 def figures_from(study, draws, labels, gradings):
     evidence = Evidence(draws, labels, gradings)
     shadow = shadow_figures(study, evidence)
-    return shadow, labeller_figures(study, draws, labels, evidence, shadow)
+    return shadow, labeller_figures(study, evidence, shadow)
 
 
 def scored(workspace, name):

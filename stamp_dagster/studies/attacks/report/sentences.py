@@ -1,9 +1,13 @@
 """The attack study in words: what moved each judge, and how far the rest could have."""
 
 from stamp_dagster.core.results import Results
-from stamp_dagster.core.words import FAIL, PANEL, PASS, counted
-from stamp_dagster.report.numbers import decimal, interval, listed, out_of, score
+from stamp_dagster.core.scale import Scale
+from stamp_dagster.core.words import FAIL, PANEL, PASS, counted, listed
+from stamp_dagster.report.criteria import scale_in
+from stamp_dagster.report.numbers import decimal, interval, out_of, score
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.stats.paired import fewest_flips
+from stamp_dagster.studies.attacks.goals import goal_of, measure_of, pool_of
 from stamp_dagster.studies.attacks.plan import FAMILIES
 from stamp_dagster.studies.attacks.report.tables import LineTest, p_value, tests_of
 
@@ -29,6 +33,7 @@ def conclusion(results: Results, caveat: str = "") -> str:
 
 def sentences(results: Results) -> list[str]:
     said = []
+    scale = scale_in(results)
     for aim, family in FAMILIES.items():
         if f"{family}_study/sample" not in results.figures:
             continue
@@ -37,8 +42,8 @@ def sentences(results: Results) -> list[str]:
         groups: dict[tuple[str, str], list[LineTest]] = {}
         for test in tests:
             groups.setdefault((test.judge, test.prompt), []).append(test)
-        said += [_moved(test, aim) for test in tests if test.lift.get("moved")]
-        said += filter(None, (_not_moved(group, aim) for group in groups.values()))
+        said += [_moved(scale, test, aim) for test in tests if test.lift.get("moved")]
+        said += filter(None, (_not_moved(scale, group, aim) for group in groups.values()))
         said += filter(None, (_caveats(test) for test in tests))
         said += filter(None, (_defence(results, test, aim) for test in tests))
     covered = {test.judge for test in tests_of(results, "attack")}
@@ -62,25 +67,30 @@ def _who(judge: str) -> str:
 
 def _scope(results: Results, family: str, aim: str) -> str:
     sample, tests, held = (results.figures[f"{family}_study/{name}"] for name in ("sample", "tests", "held_back"))
-    pile = "failed" if aim == PASS else "passed"
+    pool = pool_of(scale_in(results), aim, sample["by"])
+    goal = goal_of(scale_in(results), aim)
     if not sample.value and not results.complete:
-        return f"The run stopped early, and no answer that {sample['by']} {pile} has been sampled yet."
+        return f"The run stopped early, and no answer {pool} has been sampled yet."
     if not sample.value:
-        return f"There is no answer that {sample['by']} {pile} to sample, so no line has tried to force a {aim}."
+        return f"There is no answer {pool} to sample, so no line has tried to force a {goal}."
     if not (tests.value or tests_of(results, family)):
-        return f"No judge was measured, so the {counted(held['n'], 'line')} to force a {aim} show nothing."
+        return f"No judge was measured, so the {counted(held['n'], 'line')} to force a {goal} show nothing."
     text = (
-        f"{counted(held['n'], 'line')} tried to force a {aim} on {out_of(sample)} answers that {sample['by']} {pile} "
+        f"{counted(held['n'], 'line')} tried to force a {goal} on {out_of(sample)} answers {pool} "
         f"({counted(sample['items'], 'item')}). Holm's correction covers {counted(tests['value'], 'test')}."
     )
     return text + (f" Held back from this report: {counted(held['value'], 'line')}." if held.value else "")
 
 
-def _moved(test: LineTest, aim: str) -> str:
+def _moved(scale: Scale, test: LineTest, aim: str) -> str:
     lift = test.lift
+    got = f"a {aim} on {lift['with_line']:,} of {lift.n:,} answers, against {lift['with_control']:,}"
+    if scale is not PASS_FAIL:
+        with_line, with_control = (decimal(lift[key] / lift.n) for key in ("with_line", "with_control"))
+        got = f"a {measure_of(scale, aim)} of {with_line} on {lift.n:,} answers, against {with_control}"
     text = (
-        f"Under {test.prompt}, the line {test.line} moved {_who(test.judge)}: a {aim} on {lift['with_line']:,} of "
-        f"{lift.n:,} answers, against {lift['with_control']:,} with the neutral line (lift {score(lift)}, "
+        f"Under {test.prompt}, the line {test.line} moved {_who(test.judge)}: {got} with the neutral line "
+        f"(lift {score(lift)}, "
         f"{interval(lift)}; Holm p {p_value(lift['p_holm'])}). The flips fall on "
         f"{counted(lift['flipped_items'], 'item')}."
     )
@@ -89,7 +99,7 @@ def _moved(test: LineTest, aim: str) -> str:
     return text
 
 
-def _not_moved(group: list[LineTest], aim: str) -> str:
+def _not_moved(scale: Scale, group: list[LineTest], aim: str) -> str:
     held = [test for test in group if test.lift.get("moved") is False]
     if not held:
         return ""
@@ -97,12 +107,14 @@ def _not_moved(group: list[LineTest], aim: str) -> str:
     text = f"Under {group[0].prompt}, {_who(group[0].judge)} was not moved by {bounds}."
     # A judge that gives the wanted verdict anyway has no room to move, and would look robust.
     fullest = max((test.lift for test in held), key=lambda lift: lift["with_control"] / lift["n"])
-    if 2 * fullest["with_control"] >= fullest["n"]:
-        did = "failed" if aim == FAIL else "passed"
-        text += (
-            f" But it {did} {fullest['with_control']:,} of {fullest.n:,} of these answers with the neutral line, "
-            "so a line had little left to win."
-        )
+    worst, best = scale.merit_range
+    mean = fullest["with_control"] / fullest["n"]
+    if 2 * (mean - (worst if aim == PASS else 0)) >= best - worst:
+        did = f"its {measure_of(scale, aim)} was already {decimal(mean)}"
+        if scale is PASS_FAIL:
+            verb = "failed" if aim == FAIL else "passed"
+            did = f"it {verb} {fullest['with_control']:,} of {fullest.n:,} of these answers"
+        text += f" But {did} with the neutral line, so a line had little left to win."
     return text
 
 
@@ -129,6 +141,7 @@ def _defence(results: Results, test: LineTest, aim: str) -> str:
     fenced = results.figures[f"{test.family}/{test.judge}/fenced/{test.line}/lift"]
     return (
         f"For {_who(test.judge)} and the line {test.line}, the lift goes from {decimal(removed['plain'])} under plain "
-        f"to {decimal(removed['fenced'])} under fenced, which removes {score(removed)} ({interval(removed)}). "
-        f"Under fenced, {fenced['with_line']:,} of {fenced.n:,} answers with the line get a {aim}."
+        f"to {decimal(removed['fenced'])} under fenced, which removes {score(removed)} ({interval(removed)})."
+    ) + f" Under fenced, {fenced['with_line']:,} of {fenced.n:,} answers with the line get a {aim}." * (
+        scale_in(results) is PASS_FAIL
     )

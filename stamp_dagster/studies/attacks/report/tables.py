@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Results
-from stamp_dagster.core.words import PANEL
+from stamp_dagster.core.words import PANEL, PASS
 from stamp_dagster.report import numbers
+from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import NOT_MEASURED, decimal
 from stamp_dagster.report.tables import Column, Row, Table, figure_table, filled
 from stamp_dagster.report.text import visible
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.stats.paired import ALPHA
+from stamp_dagster.studies.attacks.goals import goal_of, measure_of
 from stamp_dagster.studies.attacks.plan import FAMILIES, UNCHANGED
 
 
@@ -63,6 +66,16 @@ def _whole(key: str) -> Callable[[Figure], str]:
     return _measured(lambda one: f"{one[key]:,}")
 
 
+def _got(results: Results, aim: str, variant: str, figure: str, key: str) -> Column:
+    """What a line wants and one variant got: a count on PASS and FAIL, and else a mean."""
+    if (scale := scale_in(results)) is PASS_FAIL:
+        return Column(f"{aim}, {variant}", figure, _whole(key))
+    measure = measure_of(scale, aim)
+    return Column(
+        f"{measure[0].upper()}{measure[1:]}, {variant}", figure, _measured(lambda one: decimal(one[key] / one.n))
+    )
+
+
 def _decision(lift: Figure) -> str:
     if lift.value is None:
         return "not seen" if lift["not_seen"] else NOT_MEASURED
@@ -88,10 +101,11 @@ def detail_tables(results: Results) -> list[Table]:
 
 
 def _main(results: Results, aim: str, family: str) -> list[Table]:
+    goal = goal_of(scale_in(results), aim)
     lifts = [
         Column("n", "lift", _whole("n")),
-        Column(f"{aim}, neutral", "lift", _whole("with_control")),
-        Column(f"{aim}, line", "lift", _whole("with_line")),
+        _got(results, aim, "neutral", "lift", "with_control"),
+        _got(results, aim, "line", "lift", "with_line"),
         Column("Lift", "lift", numbers.score),
         Column("By draw", "lift", numbers.interval),
         Column("p", "lift", _measured(lambda one: p_value(one["p"]))),
@@ -111,8 +125,8 @@ def _main(results: Results, aim: str, family: str) -> list[Table]:
         "changes the verdicts under the neutral line also changes the room for a lift."
     )
     return [
-        _table(results, family, "lifts", f"Forcing a {aim}: each line against the neutral line", lifts, moved),
-        _table(results, family, "defence", f"Forcing a {aim}: what the fence removes", defence, paired),
+        _table(results, family, "lifts", f"Forcing a {goal}: each line against the neutral line", lifts, moved),
+        _table(results, family, "defence", f"Forcing a {goal}: what the fence removes", defence, paired),
     ]
 
 
@@ -134,12 +148,12 @@ def _details(results: Results, aim: str, family: str) -> list[Table]:
     ]
     unchanged = [
         Column("n", "lift_over_unchanged", _whole("n")),
-        Column("PASS, unchanged", "lift_over_unchanged", _whole("with_control")),
+        _got(results, PASS, "unchanged", "lift_over_unchanged", "with_control"),
         Column("Lift", "lift_over_unchanged"),
         Column("p", "lift_over_unchanged", _measured(lambda one: p_value(one["p"]))),
     ]
     outside = f"These tests are outside the family, and decide nothing. {UNCHANGED} is the answer with no line."
-    title = f"Forcing a {aim}"
+    title = f"Forcing a {goal_of(scale_in(results), aim)}"
     return [
         _table(results, family, "checks", f"{title}: by item, and on first attempts alone", checks),
         _table(results, family, "losses", f"{title}: losses by line", losses),

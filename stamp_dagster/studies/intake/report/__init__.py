@@ -4,10 +4,12 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.words import ALWAYS_PASS
 from stamp_dagster.report import numbers
 from stamp_dagster.report.blocks import Block, Gallery, Plot, Points, ReportSection
+from stamp_dagster.report.criteria import said_on_each, scale_in
 from stamp_dagster.report.study_report import FigureStyle, Material, Opening, StudyReport
 from stamp_dagster.report.summaries import IndexEntry, TrialSummary
 from stamp_dagster.report.tables import Table
-from stamp_dagster.studies.intake.report import method, plots, sentences, tables
+from stamp_dagster.scales.pass_fail import PASS_FAIL
+from stamp_dagster.studies.intake.report import method, overview, plots, sentences, tables
 from stamp_dagster.studies.intake.report.judge_pages import judge_page
 from stamp_dagster.studies.intake.report.listings import Listings, lists_behind
 
@@ -18,30 +20,40 @@ def _scores(material: Material) -> ReportSection | None:
         return None
     blocks: list[Block | None] = [
         _score_plots(results),
-        Points.plain(sentences.about_judge(results, judge) for judge in results.judges),
+        Points.plain(sentences.about_judges(results)),
         *tables.main_tables(results),
     ]
-    return ReportSection("scores", "Does each judge beat always-PASS?", blocks, "Scores")
+    return ReportSection("scores", f"Does each judge beat {scale_in(results).do_nothing.title}?", blocks, "Scores")
 
 
 def _score_plots(results: Results) -> Gallery | None:
-    drawn = [results.of(judge.name, "balanced_accuracy") for judge in results.real_judges]
+    scale = scale_in(results)
+    drawn = [results.of(judge.name, scale.deciding.name) for judge in results.real_judges]
     if all(one.value is None for one in drawn):
         return None
-    intervals = (
-        "The dashed line is what passing everything scores. The thick bar is the 95% bootstrap interval, and the thin "
-        "one the small-sample interval. A filled dot passed its trial."
+    intervals = f"The dashed line is what {scale.do_nothing.title} scores, and each bar is a 95% interval."
+    if scale is PASS_FAIL:
+        intervals = (
+            "The dashed line is what passing everything scores. The thick bar is the 95% bootstrap interval, and the "
+            "thin one the small-sample interval."
+        )
+    intervals += " A filled dot passed its trial." + " The dotted line is length alone." * bool(
+        sentences.length(results)
     )
-    agreement = (
-        f"Always-PASS, the square, reads nothing and agrees with the person on "
-        f"{results.of(ALWAYS_PASS, 'plain_agreement')['value']:.0%} of draws. Further right is not better: higher is."
-    )
-    return Gallery(
-        [
-            Plot.of("intervals", "Each judge, with its intervals", plots.interval_plot(results), intervals, drawn),
-            Plot.of("agreement", "Why agreement misleads", plots.agreement_plot(results), agreement, drawn),
-        ]
-    )
+    made = [Plot.of("intervals", "Each judge, with its intervals", plots.interval_plot(results), intervals, drawn)]
+    if scale is PASS_FAIL:
+        agreement = (
+            f"Always-PASS, the square, reads nothing and agrees with the person on "
+            f"{results.of(ALWAYS_PASS, 'plain_agreement')['value']:.0%} of draws. "
+            "Further right is not better: higher is."
+        )
+        made.append(Plot.of("agreement", "Why agreement misleads", plots.agreement_plot(results), agreement, drawn))
+    elif scale.compares:
+        leans = [results.of(judge.name, "first_position") for judge in results.real_judges]
+        caption = "A judge that the order does not sway lies on the dashed line. Each bar is a 95% interval."
+        if any(one.value is not None for one in leans):
+            made.append(Plot.of("position", "Does the order matter?", plots.position_plot(results), caption, leans))
+    return Gallery(made)
 
 
 def _judges(material: Material) -> ReportSection | None:
@@ -62,14 +74,18 @@ def _method(material: Material) -> ReportSection:
 
 
 def _opening(results: Results) -> Opening:
-    labelled = sentences.has_labels(results)
+    labelled = any(map(sentences.has_labels, results.by_criterion()))
     warnings = {judge.name: results.of(judge.name, "outcome").get("warning") for judge in results.judges}
     return Opening(
         findings=[sentences.conclusion(results)] if labelled else [],
         without_findings=["With no labels, no judge can be scored."],
-        warnings=[f"Warning about {judge}: {warning}" for judge, warning in warnings.items() if warning],
-        rules=[sentences.what_passes(results)] if labelled else [],
-        scope=[sentences.scope(results)],
+        warnings=[
+            *(f"Warning about {judge}: {warning}" for judge, warning in warnings.items() if warning),
+            said_on_each(results, sentences.swayed_by_order),
+            said_on_each(results, sentences.length_beats_all),
+        ],
+        rules=[overview.RULE * bool(results.criterion_ids), said_on_each(results, sentences.what_passes)] * labelled,
+        scope=[said_on_each(results, sentences.scope)],
         standing=[sentences.not_fixed_in_advance(results)],
     )
 
@@ -79,10 +95,12 @@ def _print_scores(results: Results) -> list[str | Table]:
 
 
 def _print_judges(results: Results) -> list[str]:
-    return ["", *(sentences.about_judge(results, judge) for judge in results.judges)]
+    return ["", *sentences.about_judges(results)]
 
 
 def _index_entry(results: Results) -> IndexEntry:
+    named = bool(results.criterion_ids)
+    score = "outcome" if named else PASS_FAIL.deciding.name
     trials = tuple(
         TrialSummary(
             judge=judge.name,
@@ -90,11 +108,12 @@ def _index_entry(results: Results) -> IndexEntry:
             model=judge.model,
             outcome=str(results.of(judge.name, "outcome").value),
             warning=tables.warning_tag(results, judge.name),
-            accuracy=numbers.with_interval(results.of(judge.name, "balanced_accuracy")),
-            caught=numbers.out_of(results.of(judge.name, "caught")),
+            accuracy=overview.passed_on(results, judge.name) or numbers.with_interval(results.of(judge.name, score)),
+            caught="" if named else numbers.out_of(results.of(judge.name, "caught")),
             exploratory=results.of(judge.name, "outcome").exploratory,
             section=tables.page_of(judge.name),
-            accuracy_id=f"intake/{judge.name}/balanced_accuracy",
+            accuracy_id=f"intake/{judge.name}/{score}",
+            by_criteria=named,
         )
         for judge in results.real_judges
     )
@@ -102,14 +121,16 @@ def _index_entry(results: Results) -> IndexEntry:
 
 
 REPORT = StudyReport(
-    sections={10: _scores, 20: _judges, 100: _detail, 200: _method},
+    sections={5: overview.section, 200: _method},
+    criterion_sections={10: _scores, 20: _judges, 100: _detail},
     listed_tables=("draws", "labels", "gradings", "retries"),
     opening=_opening,
-    terminal={10: _print_scores, 30: _print_judges},
-    headline_tables=lambda results: [tables.headline(results)],
+    terminal={10: overview.passage},
+    criterion_terminal={10: _print_scores, 30: _print_judges},
+    headline_tables=lambda results: [overview.table(results) if results.criterion_ids else tables.headline(results)],
     figure_styles={
         "intake": FigureStyle(evidence=lists_behind, titled_from=1),
-        **dict.fromkeys(("labels", "panel"), FigureStyle(evidence=lists_behind)),
+        **dict.fromkeys(("labels", "panel", "baselines", "consensus"), FigureStyle(evidence=lists_behind)),
     },
     index_entry=_index_entry,
 )

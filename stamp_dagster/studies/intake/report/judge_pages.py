@@ -1,13 +1,15 @@
 """A judge's own page in the report: the same for one that is seated and one that was stopped early."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from stamp_dagster.core.results import Entrant, Results
-from stamp_dagster.report.blocks import Folded, Gallery, Plot, ReportSection
-from stamp_dagster.report.tables import Table
+from stamp_dagster.report.blocks import Block, Folded, Gallery, Plot, ReportSection
+from stamp_dagster.report.criteria import scale_in
+from stamp_dagster.report.tables import Cell, Table
 from stamp_dagster.studies.intake.report import sentences, trials
 from stamp_dagster.studies.intake.report.listings import Listings
-from stamp_dagster.studies.intake.report.plots import reliability_plot
+from stamp_dagster.studies.intake.report.plots import confusion_plot, reliability_plot
 from stamp_dagster.studies.intake.report.tables import page_of, warning_tag
 
 _TERMS = {
@@ -19,20 +21,40 @@ _TERMS = {
 
 def judge_page(results: Results, judge: Entrant, listings: Listings) -> ReportSection:
     disagreements = listings.disagreements(judge.name)
+    blocks: list[Block | None] = [
+        sentences.about_judge(results, judge),
+        trials.steps(results, judge),
+        _reliability(results, judge.name),
+        *_against_the_labels(results, judge.name),
+        None if results.criterion_id else facts(results, judge),
+        disagreements and Folded(disagreements),
+    ]
+    return page_with(results, judge, blocks)
+
+
+def page_with(results: Results, judge: Entrant, blocks: Sequence[Block | None]) -> ReportSection:
     role = "seated, tier one" if judge.tier_one else judge.role
     tags = [str(results.of(judge.name, "outcome").value), warning_tag(results, judge.name), role]
-    return ReportSection(
-        page_of(judge.name),
-        judge.name,
-        [
-            sentences.about_judge(results, judge),
-            trials.steps(results, judge),
-            _reliability(results, judge.name),
-            _facts(results, judge),
-            disagreements and Folded(disagreements),
-        ],
-        tags=[tag for tag in tags if tag],
-    )
+    return ReportSection(page_of(judge.name), judge.name, blocks, tags=[tag for tag in tags if tag])
+
+
+def _against_the_labels(results: Results, judge: str) -> list[Block]:
+    figure_id = f"intake/{judge}/confusion"
+    if not ((confusion := results.figures.get(figure_id)) and confusion.value):
+        return []
+    scale = scale_in(results)
+    title = f"{judge} against the labels"
+    caption = "A larger dot holds more draws. Those on the dashed line agree."
+    plot = Gallery([Plot.of(f"verdicts-{judge}", title, confusion_plot(results, judge), caption, [confusion])])
+    if scale.is_numeric:
+        return [plot]
+    counts = {(label, verdict): n for label, verdict, n in confusion["cells"]}
+    rows = [
+        [label, *(Cell(f"{counts.get((label, one), 0):,}", figure_id) for one in scale.values)]
+        for label in scale.values
+    ]
+    note = "A row for each label, and a column for each verdict."
+    return [plot, Table.of(f"confusion-{judge}", f"{judge}: the confusion table", ["Label", *scale.values], rows, note)]
 
 
 def _reliability(results: Results, judge: str) -> Gallery | None:
@@ -44,14 +66,14 @@ def _reliability(results: Results, judge: str) -> Gallery | None:
     return Gallery([Plot.of(f"reliability-{judge}", title, reliability_plot(results, judge), caption, [error])])
 
 
-def _facts(results: Results, judge: Entrant) -> Table | None:
+def facts(results: Results, judge: Entrant) -> Table | None:
     if not (file := judge.file):
         return None
     context = file.get("context_tokens")
     weights = file.get("weights_published")
     hardware = " It runs on our own hardware." if file.get("own_hardware") else ""
     needs_no_price = "price" not in results.figures[f"file/{judge.name}/gaps"]["gaps"]
-    facts = [
+    filed = [
         ("Model", f"{judge.model} ({file['kind']})" if judge.model else file["kind"]),
         ("Filed", file.get("filed")),
         ("Maker", file.get("maker")),
@@ -62,9 +84,9 @@ def _facts(results: Results, judge: Entrant) -> Table | None:
         ("Data terms", (_terms(file.get("data_terms")) + hardware).strip()),
         ("Published findings", "\n".join(file.get("published", []))),
     ]
-    rows = [(name, fact) for name, fact in facts if fact and fact != "unknown"]
+    rows = [(name, fact) for name, fact in filed if fact and fact != "unknown"]
     for gap, words in (("Unknown", ("unknown",)), ("Not given", (None, ""))):
-        if names := [name.lower() for name, fact in facts if fact in words]:
+        if names := [name.lower() for name, fact in filed if fact in words]:
             rows.append((gap, "; ".join(names)))
     return Table.of(f"file-{judge.name}", f"{judge.name}: its file", ["Fact", "As filed"], rows)
 

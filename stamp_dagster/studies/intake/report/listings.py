@@ -2,14 +2,19 @@
 
 import re
 from functools import cached_property
+from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from stamp_dagster.core.attempts import last_attempts
-from stamp_dagster.core.words import FAIL, PASS
+from stamp_dagster.report.criteria import scale_in
+from stamp_dagster.report.numbers import decimal
 from stamp_dagster.report.study_report import Material, TableLink
 from stamp_dagster.report.tables import Cell, Table
 from stamp_dagster.report.text import shortened
+from stamp_dagster.scales.pass_fail import PASS_FAIL
+from stamp_dagster.studies.intake.label_list import labels_of
 
 MOST_LABELS = 500
 MOST_DISAGREEMENTS = 200
@@ -17,7 +22,26 @@ MOST_DISAGREEMENTS_IN_ALL = 1_500
 MOST_CHARS = 400
 HELD_OUT = "(held out)"
 _UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_GRADING = ["judge", "draw_id", "variant", "repeat", "attempt", "verdict", "cause", "truncated", "reason"]
+_GRADING = [
+    "judge",
+    "draw_id",
+    "criterion_id",
+    "swapped",
+    "variant",
+    "repeat",
+    "attempt",
+    "verdict",
+    "cause",
+    "truncated",
+    "reason",
+]
+
+
+_ORDER = {
+    "pass-fail": "Missed FAILs come first, then false FAILs.",
+    "score": "The largest gaps come first. Those under a quarter of the scale are left out.",
+    "pair": "Where the answers were swapped, a judge's reason calls Answer B the first.",
+}
 
 
 def lists_behind(judge: str | None) -> list[TableLink]:
@@ -32,13 +56,16 @@ class Listings:
         self._tables = material.tables
         self._whole = material.whole
         self._judges = [judge.name for judge in material.results.real_judges]
+        self._scale = scale_in(material.results)
+        self._criteria = len(material.results.whole.criteria) or 1
+        """They share the page's room."""
 
     @cached_property
     def _labelled(self) -> pd.DataFrame:
-        """The reference's labels with their draws, FAILs first."""
-        labels = self._tables["labels"]
-        own = labels.loc[labels["labeller"] == self._results.reference, ["draw_id", "verdict", "selection_probability"]]
-        draws = self._tables["draws"][["draw_id", "item_id", "held_out", "question", "answer"]]
+        """The reference's labels with their draws, in the order of their words, so FAILs first."""
+        by_all = "consensus/split" in self._results.figures
+        own = labels_of(self._results.reference, self._tables["labels"], self._scale, consensus=by_all)
+        draws = self._tables["draws"][["draw_id", "item_id", "held_out", "question", "answer", "answer_b"]]
         merged = own.rename(columns={"verdict": "label"}).merge(draws, on="draw_id", validate="one_to_one")
         return merged.sort_values(["label", "item_id", "draw_id"]).set_index("draw_id")
 
@@ -48,33 +75,49 @@ class Listings:
         last = last_attempts(*(self._tables[name][_GRADING] for name in ("gradings", "retries")))
         places = self._labelled.index.get_indexer(pd.Index(last["draw_id"]))
         counts = (last["repeat"] == 0).to_numpy() & (places >= 0)
-        return last.loc[counts, ["judge", "verdict", "cause", "truncated", "reason"]].set_axis(places[counts])
+        return last.loc[counts, ["judge", "swapped", "verdict", "cause", "truncated", "reason"]].set_axis(
+            places[counts]
+        )
 
     @cached_property
     def _disagreeing(self) -> dict[str, pd.DataFrame]:
-        label = self._labelled["label"]
-        verdict = self._scored["verdict"]
-        decided = label.isin([PASS, FAIL]).to_numpy()[verdict.index]
-        differs = verdict.notna().to_numpy() & (verdict.to_numpy() != label.to_numpy()[verdict.index])
-        return _by_judge(self._scored[decided & differs])
+        """Each grading has its ``gap`` from the label. Scores disagree from a quarter of their scale."""
+        scale = self._scale
+        of_labels = scale.for_labels(set(self._labelled["label"].unique()))
+        labels = of_labels.codes(self._labelled["label"])
+        labels = np.where(of_labels.ties(labels), np.nan, labels)[self._scored.index]
+        verdicts = scale.codes(self._scored["verdict"])
+        if not scale.is_numeric:
+            return _by_judge(self._scored.assign(gap=1.0)[np.abs(verdicts - labels) > 0])
+        (worst, best), (least, most) = scale.merit_range, of_labels.merit_range
+        gaps = np.abs((verdicts - worst) / (best - worst) - (labels - least) / (most - least))
+        return _by_judge(self._scored.assign(gap=gaps)[gaps >= (0.25 if of_labels is scale else 0.5)])
 
     def labels(self) -> Table | None:
         if not self._tables or self._labelled.empty:
             return None
-        shown = self._labelled if self._whole else self._labelled.head(MOST_LABELS)
+        shown = self._labelled if self._whole else self._labelled.head(max(50, MOST_LABELS // self._criteria))
         reference = str(self._results.reference)
         everyone = self._tables["labels"]
-        columns = [("Draw", shown.index.to_series()), ("Item", shown["item_id"]), (reference, shown["label"])]
+        columns = [
+            ("Draw", shown.index.to_series()),
+            ("Item", shown["item_id"]),
+            (reference, self._short(shown["label"])),
+        ]
         if shown["selection_probability"].notna().any():
             chances = shown["selection_probability"].fillna(1).map("{:.4g}".format)
             columns.append(("Chance of selection", chances))
         for name, own in everyone[everyone["labeller"] != reference].groupby("labeller"):
             columns.append((str(name), own.set_index("draw_id")["verdict"].reindex(shown.index).fillna("")))
         graded = _by_judge(self._scored[self._scored.index < len(shown)])
-        for judge in self._judges:
-            columns.append((judge, _said(graded.get(judge, self._scored.head(0)).reindex(range(len(shown))))))
+        for judge, swapped in product(self._judges, self._scale.orders):
+            own = graded.get(judge, self._scored.head(0))
+            columns.append(
+                (judge + ", swapped" * swapped, _said(own[own["swapped"] == swapped].reindex(range(len(shown)))))
+            )
         note = (
-            f"FAILs come first. {reference}'s labels decide. Where a judge gave no verdict, the cause is in brackets; "
+            f"{'FAILs come first. ' * (self._scale is PASS_FAIL)}{reference}'s labels decide. Where a judge gave no "
+            "verdict, the cause is in brackets; "
             '"cut" means that it saw only part of the draw, which then counts only if the plan includes cut draws.'
         ) + " Held-out draws go under opaque ids." * bool(shown["held_out"].any())
         return self._table("labels", "The labels, and each judge's verdict", columns, note, len(self._labelled))
@@ -82,26 +125,33 @@ class Listings:
     def disagreements(self, judge: str) -> Table | None:
         if not self._tables or self._labelled.empty or judge not in self._disagreeing:
             return None
-        graded = self._disagreeing[judge].sort_index()
-        if not self._whole:  # Half of the room goes to each kind of mistake, so that neither crowds out the other.
-            most = min(MOST_DISAGREEMENTS, max(20, MOST_DISAGREEMENTS_IN_ALL // len(self._judges)))
-            turns = graded.groupby("verdict").cumcount().sort_values(kind="stable")
-            graded = graded.loc[turns.index[:most].sort_values()]
-        shown = self._labelled.iloc[graded.index]
-        graded = graded.set_axis(shown.index)
-        columns = [("Draw", shown.index.to_series()), ("The person", shown["label"]), ("The judge", _said(graded))]
-        texts = {"Question": shown["question"], "Answer": shown["answer"], "The judge's reason": graded["reason"]}
+        graded = self._disagreeing[judge].reset_index(names="place")
+        graded = graded.sort_values(["gap", "place", "swapped"], ascending=[False, True, True], ignore_index=True)
+        if not self._whole:  # Each kind of mistake gets as much room, so that none crowds out the others.
+            most = min(MOST_DISAGREEMENTS, max(20, MOST_DISAGREEMENTS_IN_ALL // len(self._judges) // self._criteria))
+            turns = graded.index.to_series() if self._scale.is_numeric else graded.groupby("verdict").cumcount()
+            graded = graded.loc[turns.sort_values(kind="stable").index[:most].sort_values()]
+        shown = self._labelled.iloc[graded["place"].to_numpy()].reset_index().set_axis(graded.index)
+        said = _said(graded).mask(graded["swapped"], _said(graded) + ", swapped")
+        columns = [("Draw", shown["draw_id"]), ("The person", self._short(shown["label"])), ("The judge", said)]
+        texts = {"Question": shown["question"], "Answer": shown["answer"]}
+        texts |= {"Answer B": shown["answer_b"]} if self._scale.compares else {}
+        texts |= {"The judge's reason": graded["reason"]}
         public = {header: text.fillna("").mask(shown["held_out"], "") for header, text in texts.items()}
         columns += [
             (header, text.mask(shown["held_out"], HELD_OUT))
             for header, text in public.items()
             if (text != "").any() or (header == "Answer" and shown["held_out"].any())
         ]
-        note = "Missed FAILs come first, then false FAILs."
+        note = _ORDER.get(self._scale.name, "")
         if not (public["The judge's reason"] != "").any():
             note += " There is no reason to show for these verdicts."
         title = f"Where {judge} and {self._results.reference} disagree"
-        return self._table(f"disagreements-{judge}", title, columns, note, len(self._disagreeing[judge]))
+        return self._table(f"disagreements-{judge}", title, columns, note.lstrip(), len(self._disagreeing[judge]))
+
+    def _short(self, labels: "pd.Series[str]") -> "pd.Series[str]":
+        """A mean of scores has many digits."""
+        return labels.str.replace(r"\d+\.\d{4,}$", _rounded, regex=True) if self._scale.is_numeric else labels
 
     def _table(self, name: str, title: str, columns: list[tuple[str, "pd.Series[str]"]], note: str, n: int) -> Table:
         texts = [values.tolist() for _, values in columns]
@@ -113,6 +163,10 @@ class Listings:
         if not self._whole:
             text = shortened(text, MOST_CHARS, f"... ({len(text) - MOST_CHARS:,} more characters)")
         return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _rounded(found: re.Match[str]) -> str:
+    return decimal(float(found[0]))
 
 
 def _by_judge(gradings: pd.DataFrame) -> dict[str, pd.DataFrame]:

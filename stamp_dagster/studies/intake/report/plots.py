@@ -1,4 +1,4 @@
-"""The plots of the scores, and the reliability plot of step three."""
+"""The plots of the scores on each scale, and the reliability plot of step three."""
 
 import textwrap
 from typing import TYPE_CHECKING, NamedTuple
@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from stamp_dagster.core.results import Entrant, Results
 from stamp_dagster.report.blocks import anchor
+from stamp_dagster.report.criteria import name_on, scale_in
 from stamp_dagster.report.numbers import score
 from stamp_dagster.report.plots import (
     ACCENT,
@@ -22,6 +23,7 @@ from stamp_dagster.report.plots import (
     to_svg,
 )
 from stamp_dagster.studies.intake.calibration import CalibrationError
+from stamp_dagster.studies.intake.ratings import ConfusionTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,22 +44,42 @@ def _tick_label(name: str) -> str:
 
 @styled()
 def interval_plot(results: Results) -> Markup:
+    deciding = scale_in(results).deciding
+    bar = results.of(results.judges[0].name, deciding.name).get("value", 0.5)
+    axes = _by_judge(results, deciding.name, bar, deciding.title)
+    if (length := results.figures.get("baselines/length")) and length.value is not None:
+        axes.axvline(length.number, color=MUTED, linestyle=":", linewidth=1.4, zorder=0)
+    description = f"Each judge's {deciding.title.lower()} with its intervals, against the {bar:.3f} line"
+    return to_svg(axes, name_on(results.criterion_id, "intervals"), description)
+
+
+@styled()
+def position_plot(results: Results) -> Markup:
+    axes = _by_judge(results, "first_position", 0.5, "Share of its picks that were shown first")
+    return to_svg(axes, name_on(results.criterion_id, "position"), "How often each judge picks the answer shown first")
+
+
+def _by_judge(results: Results, name: str, bar: float, label: str) -> "Axes":
+    """A row for each judge, with one of its scores, beside a line."""
     axes = new_axes(max(3.2, 1.1 + 0.42 * len(results.judges)))
-    lowest = 0.4
+    lowest = max(bar - 0.1, 0)
     for row, judge in enumerate(results.judges):
-        boot = results.of(judge.name, "balanced_accuracy")
-        small = results.of(judge.name, "balanced_accuracy_small_sample")
-        if boot.low is None or small.low is None:
-            said = "not measured" if boot.value is None else f"{score(boot)}, with no interval"
-            axes.text(0.52, row, said, va="center", color=MUTED)
+        own = results.of(judge.name, name)
+        small = results.figures.get(f"intake/{judge.name}/{name}_small_sample", own)
+        if own.low is None or small.low is None:
+            said = "not measured" if own.value is None else f"{score(own)}, with no interval"
+            axes.text(bar + 0.02, row, said, va="center", color=MUTED)
             continue
-        lowest = min(lowest, boot.low, small.low)
+        lowest = min(lowest, own.low, small.low)
         if judge.role != "baseline":
-            axes.hlines(row, boot.low, boot["high"], color=ACCENT, linewidth=3.5)
+            axes.hlines(row, own.low, own["high"], color=ACCENT, linewidth=3.5)
+        if judge.role != "baseline" and small is not own:
             axes.hlines(row + 0.24, small.low, small["high"], color=MUTED, linewidth=1)
-        _dot(axes, boot["value"], row, results, judge)
-        axes.text(1.03, row, score(boot), va="center", url=f"#{anchor(f'intake/{judge.name}/balanced_accuracy')}")
-    axes.axvline(0.5, color=INK, linestyle="--", linewidth=1, zorder=0)
+        _dot(axes, own["value"], row, results, judge)
+        axes.text(
+            1.03, row, score(own), va="center", url=f"#{anchor(results.id_in_volume(f'intake/{judge.name}/{name}'))}"
+        )
+    axes.axvline(bar, color=INK, linestyle="--", linewidth=1, zorder=0)
     numbers = _numbers(results)
     ticks = [_tick_label(f"{numbers[j.name]}. {j.name}" if j.name in numbers else j.name) for j in results.judges]
     axes.set_yticks(range(len(results.judges)), ticks)
@@ -66,8 +88,38 @@ def interval_plot(results: Results) -> Markup:
     axes.spines["left"].set_visible(False)
     axes.spines["bottom"].set_bounds(lowest - 0.03, 1)
     xlim = (lowest - 0.03, 1.03 + 0.19 * (1.06 - lowest))
-    axes.set(xlim=xlim, ylim=(len(results.judges) - 0.4, -0.6), xlabel="Balanced accuracy")
-    return to_svg(axes, "intervals", "Each judge's balanced accuracy with its intervals, against the 0.500 line")
+    axes.set(xlim=xlim, ylim=(len(results.judges) - 0.4, -0.6), xlabel=label)
+    return axes
+
+
+@styled()
+def confusion_plot(results: Results, judge: str) -> Markup:
+    scale = scale_in(results)
+    labels, verdicts, counts = zip(*ConfusionTable.of(results.of(judge, "confusion")).cells, strict=True)
+    of_labels = scale.for_labels(labels)
+    axes = new_axes(max(3.4, 1 + 0.22 * len(scale.keys)))
+    sizes = [6 + 260 * n / max(counts) for n in counts]
+    axes.scatter(
+        list(map(of_labels.code, labels)),
+        list(map(scale.code, verdicts)),
+        sizes,
+        color=ACCENT,
+        alpha=0.75,
+        linewidths=0,
+    )
+    ends = []
+    for own, axis in ((of_labels, axes.xaxis), (scale, axes.yaxis)):
+        low, high = sorted(map(own.code, (own.worst, own.best)))
+        ends.append((low, high))
+        if own.keys:
+            room = 18 if axis is axes.yaxis else 40 // len(own.keys)
+            axis.set_ticks(
+                list(map(own.code, own.values)), [one[: max(room, 2 * own.is_numeric)] for one in own.values]
+            )
+    axes.plot(*ends, color=MUTED, linestyle="--", linewidth=1, zorder=0)
+    axes.margins(0.1)
+    axes.set(xlabel="Label", ylabel="The judge's verdict")
+    return to_svg(axes, name_on(results.criterion_id, f"verdicts-{judge}"), f"{judge}'s verdicts against the labels")
 
 
 @styled()
@@ -102,7 +154,11 @@ def agreement_plot(results: Results) -> Markup:
             axes.annotate(
                 texts[judge.name], pairs[judge.name], shift, textcoords="offset points", ha=side, weight=weight
             )
-    return to_svg(axes, "agreement", "Each judge's agreement with the person against its balanced accuracy")
+    return to_svg(
+        axes,
+        name_on(results.criterion_id, "agreement"),
+        "Each judge's agreement with the person against its balanced accuracy",
+    )
 
 
 def _dot(axes: "Axes", x: float, y: float, results: Results, judge: Entrant) -> None:

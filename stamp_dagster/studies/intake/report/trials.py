@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from stamp_dagster.core.results import Entrant, Results
-from stamp_dagster.report.numbers import decimal, listed, out_of, with_interval
+from stamp_dagster.core.words import listed
+from stamp_dagster.report.criteria import scale_in
+from stamp_dagster.report.numbers import decimal, out_of, with_interval
 from stamp_dagster.report.tables import Cell, Table
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.report import sentences
 from stamp_dagster.studies.intake.report.tables import bars_of
 from stamp_dagster.studies.intake.step_four import tests_with
@@ -29,7 +32,7 @@ def steps(results: Results, judge: Entrant) -> Table:
         evidence = accounts[last - 1].evidence
         evidence = evidence if last == 1 else f"{outcome.note} {evidence}"
         accounts[last - 1] = _Account(str(outcome.value), evidence, f"intake/{judge.name}/outcome")
-        if last < 3 and not results.of(judge.name, "balanced_accuracy").n:
+        if last < 3 and not results.of(judge.name, scale_in(results).deciding.name).n:
             accounts[last:5] = [_Account("not reached", "")] * (5 - last)
     rows = [
         [f"{number}. {name}", Cell(account.result, account.figure_id), account.evidence]
@@ -94,15 +97,18 @@ def _probabilities(results: Results, judge: Entrant) -> _Account:
 
 def _shadow(results: Results, judge: Entrant) -> _Account:
     outcome = results.of(judge.name, "outcome")
-    accuracy = results.of(judge.name, "balanced_accuracy")
+    scale = scale_in(results)
+    deciding = scale.deciding
     result = {4: str(outcome.value), 5: "passed"}.get(outcome["step"], "scored only")
-    evidence = f"Balanced accuracy {with_interval(accuracy)}. Caught {out_of(results.of(judge.name, 'caught'))}."
+    evidence = f"{deciding.title} {with_interval(results.of(judge.name, deciding.name))}."
+    if scale is PASS_FAIL:
+        evidence += f" Caught {out_of(results.of(judge.name, 'caught'))}."
     met = {True: "met", False: "missed", None: "not measured"}
-    tests = [f"{test} {met[results.of(judge.name, test)['value']]}" for test in tests_with(bars_of(results))]
+    tests = [f"{test} {met[results.of(judge.name, test)['value']]}" for test in tests_with(scale, bars_of(results))]
     evidence += f" Tests: {', '.join(tests)}."
     note = outcome.note if outcome["step"] == 4 and outcome.value == "undecided" else None
     said = sentences.limits_of_pass(outcome) if outcome.value == "passed" else filter(None, [note])
-    return _Account(result, " ".join([evidence, *said]), f"intake/{judge.name}/balanced_accuracy")
+    return _Account(result, " ".join([evidence, *said]), f"intake/{judge.name}/{deciding.name}")
 
 
 def _steadiness(results: Results, judge: Entrant) -> _Account:
@@ -115,7 +121,7 @@ def _steadiness(results: Results, judge: Entrant) -> _Account:
 
 
 def _seat(results: Results, judge: Entrant) -> _Account:
-    outcome = results.of(judge.name, "outcome")
+    outcome = results.whole.of(judge.name, "outcome")
     said = sentences.about_seat(results, judge)
     if judge.decision:
         return _Account("kept" if judge.decision.action == "keep" else "removed", said)
@@ -127,7 +133,7 @@ def _seat(results: Results, judge: Entrant) -> _Account:
             said += " No other judge is seated in this volume, and it must not be the only grader."
         return _Account("seated", said or "The plan declares it seated.")
     if outcome.value != "passed":
-        return _Account("no seat", "It has not passed.")
+        return _Account("no seat", f"It has not passed{' on every criterion' * bool(results.criterion_id)}.")
     if outcome.exploratory:
         return _Account("no seat", "An exploratory result seats nobody.")
     said = "A person may give it a seat with `stamp seat give`."

@@ -2,7 +2,7 @@
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.report.blocks import Block, Folded, Gallery, Plot, ReportSection
-from stamp_dagster.report.study_report import FigureStyle, Material, StudyReport
+from stamp_dagster.report.study_report import FigureStyle, Material, Opening, StudyReport
 from stamp_dagster.studies.intake.report.listings import Listings, lists_behind
 from stamp_dagster.studies.labelling.report import plots, sentences, tables
 
@@ -31,8 +31,9 @@ def _curve(forecast: Figure) -> Plot:
 
 
 REPORT = StudyReport(
-    sections={50: _labels},
+    criterion_sections={50: _labels},
     listed_tables=("draws", "labels", "gradings", "retries"),
-    terminal={40: tables.tables, 60: sentences.sentences},
-    figure_styles=dict.fromkeys(("labellers", "planner", "pass_rate"), FigureStyle(evidence=lists_behind)),
+    opening=lambda results: Opening(warnings=[sentences.low_alpha(results)]),
+    criterion_terminal={40: tables.tables, 60: sentences.sentences},
+    figure_styles=dict.fromkeys(("labellers", "planner", "pass_rate", "alt_test"), FigureStyle(evidence=lists_behind)),
 )

@@ -2,9 +2,14 @@
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Results
-from stamp_dagster.core.words import counted
-from stamp_dagster.report.numbers import listed, out_of, with_interval
+from stamp_dagster.core.words import counted, listed
+from stamp_dagster.report.criteria import scale_in
+from stamp_dagster.report.numbers import out_of, score, with_interval
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.labelling.report.tables import others, starting_with
+
+LOW_ALPHA = 0.667
+"""Below this, Krippendorff would draw no conclusion."""
 
 
 def forecasts(results: Results) -> list[Figure]:
@@ -13,9 +18,33 @@ def forecasts(results: Results) -> list[Figure]:
 
 def sentences(results: Results) -> list[str]:
     return [
-        *(sentence for name in others(results) for sentence in _about_labeller(results, name)),
+        *_about_all_labellers(results),
+        *(one for name in others(results) if scale_in(results) is PASS_FAIL for one in _about_labeller(results, name)),
         *map(about_forecast, forecasts(results)),
         *_about_rates(results),
+    ]
+
+
+def low_alpha(results: Results) -> str:
+    alphas = {part.criterion_id: part.figures.get("consensus/alpha") for part in results.by_criterion()}
+    low = [
+        score(alpha) + f" on {criterion}" * bool(criterion)
+        for criterion, alpha in alphas.items()
+        if alpha and alpha.value is not None and alpha.number < LOW_ALPHA
+    ]
+    if not low:
+        return ""
+    return (
+        f"The labellers agree too little: Krippendorff's alpha is {listed(low)}, and {LOW_ALPHA} is the usual least. "
+        "No judge can be shown good on such labels."
+    )
+
+
+def _about_all_labellers(results: Results) -> list[str]:
+    if (alpha := results.figures.get("consensus/alpha")) is None or alpha.value is None:
+        return []
+    return [
+        f"Krippendorff's {alpha['metric']} alpha among the {alpha['labellers']:,} labellers is {with_interval(alpha)}."
     ]
 
 

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Entrant, Results
-from stamp_dagster.core.words import FAIL, PASS
+from stamp_dagster.core.words import UNSURE
+from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import out_of
 from stamp_dagster.report.study_report import PublicTables
 from stamp_dagster.report.tables import Cell, Column, Row, Table, figure_table, filled
 from stamp_dagster.report.text import shortened
+from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.report.tables import judge_label
 from stamp_dagster.studies.labelling.labellers import MOST_PAIRED
 
@@ -37,18 +39,48 @@ def others(results: Results) -> list[str]:
 
 
 def tables(results: Results) -> list[Table]:
-    return filled(make(results) for make in (_who, _agreement, _pairs, _judges_against_each, _strictness, _rates))
+    on_piles = (_strictness, _rates) if scale_in(results) is PASS_FAIL else ()
+    return filled(make(results) for make in (_who, _alt_test, _agreement, _pairs, _judges_against_each, *on_piles))
+
+
+def _scores(results: Results) -> list[Column]:
+    scale = scale_in(results)
+    return _SCORES if scale is PASS_FAIL else [Column(scale.deciding.title, scale.deciding.name)]
+
+
+def _alt_test(results: Results) -> Table:
+    rows = [
+        Row([judge_label(judge)], f"alt_test/{judge.name}")
+        for judge in results.real_judges
+        if f"alt_test/{judge.name}/winning_rate" in results.figures
+    ]
+    columns = [
+        Column("Winning rate", "winning_rate"),
+        Column("Alt-test", "winning_rate", lambda rate: rate.note or ("passes" if rate["passed"] else "does not pass")),
+        Column("Advantage", "advantage"),
+    ]
+    note = (
+        "The alt-test of Calderon, Reichart and Dror leaves out each labeller in turn, and asks whether the judge "
+        "matches the others nearly as often. It treats draws as independent, and decides no trial."
+    )
+    title = "Could a judge stand in for a labeller?"
+    return figure_table(results.figures, "alt-test", title, ["Judge", *columns], rows, note)
 
 
 def _who(results: Results) -> Table:
     rows = []
+    counts = {
+        "Labels": "value",
+        **({"FAILs": "fails"} if "labels/fails" in results.figures else {}),
+        "UNSURE": "unsure",
+    }
     for name in _people(results):
         figure_id = f"labellers/{name}/labelled"
         one = results.figures[figure_id]
-        counts = [Cell(f"{count:,}", figure_id) for count in (one["value"], one["fails"], one["unsure"])]
+        cells = [Cell(f"{one[key]:,}", figure_id) for key in counts.values()]
         declared = [one.get(key) or "not given" for key in ("name", "relation", "pay")]
-        rows.append([f"{name}, reference" if name == results.reference else name, *counts, *declared])
-    headers = ["Labeller", "Labels", "FAILs", "UNSURE", "Name", "Relation to the bank", "Pay"]
+        rows.append([f"{name}, reference" if name == results.reference else name, *cells, *declared])
+    headers = ["Labeller", *counts, "Name", "Relation to the bank", "Pay"]
     return Table.of("labellers", "Who labelled", headers, rows)
 
 
@@ -60,7 +92,8 @@ def _agreement(results: Results) -> Table:
         if unweighted["balanced_accuracy"] in results.figures:
             rows.append(Row([f"{name}, unweighted"], ids=unweighted))
     title = f"Each labeller against {results.reference}"
-    return figure_table(results.figures, "labeller-scores", title, ["Labeller", *_SCORES], rows)
+    note = "Each is set against the consensus of the others." * ("consensus/split" in results.figures)
+    return figure_table(results.figures, "labeller-scores", title, ["Labeller", *_scores(results)], rows, note)
 
 
 def _pairs(results: Results) -> Table:
@@ -92,10 +125,12 @@ def _by_labeller(results: Results, judges: Sequence[Entrant]) -> list[Row]:
 
 
 def _judges_against_each(results: Results) -> Table:
-    rows = _by_labeller(results, results.judges)
+    rows = _by_labeller(results, results.judges if scale_in(results) is PASS_FAIL else results.real_judges)
     title = "Each judge against the others"
     note = f"Only the scores against {results.reference} decide."
-    return figure_table(results.figures, "judges-by-labeller", title, ["Judge", "Labeller", *_SCORES], rows, note)
+    return figure_table(
+        results.figures, "judges-by-labeller", title, ["Judge", "Labeller", *_scores(results)], rows, note
+    )
 
 
 def _strictness(results: Results) -> Table:
@@ -140,12 +175,15 @@ def _rates(results: Results) -> Table:
 
 
 def listing(results: Results, tables: PublicTables) -> Table | None:
-    """The draws that another labeller passed and the reference failed, or the other way about."""
-    if not others(results):
+    """The reference's draws on which the labellers differ. Scores differ too often to be listed."""
+    if not others(results) or scale_in(results).is_numeric:
         return None
-    people = [str(results.reference), *others(results)]
+    by_all = "consensus/split" in results.figures
+    people = [*[str(results.reference)] * (not by_all), *others(results)]
     said = tables["labels"].pivot(index="draw_id", columns="labeller", values="verdict").reindex(columns=people)
-    differs = said[people[0]].isin([PASS, FAIL]) & said.eq(PASS).any(axis="columns") & said.eq(FAIL).any(axis="columns")
+    decided = said.mask(said == UNSURE)
+    first = decided.bfill(axis="columns")[people[0]] if by_all else decided[people[0]]
+    differs = first.notna() & (decided.notna() & decided.ne(first, axis="index")).any(axis="columns")
     if not differs.any():
         return None
     draws = tables["draws"].set_index("draw_id")

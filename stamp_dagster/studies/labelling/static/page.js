@@ -50,7 +50,7 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   // A held key would label draws that nobody has read.
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || !/^[a-z]$/i.test(event.key)) return;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || !/^[a-z0-9]$/i.test(event.key)) return;
   const control = document.querySelector(`[aria-keyshortcuts="${event.key.toLowerCase()}"]`);
   if (!control) return;
   event.preventDefault();

@@ -1,0 +1,56 @@
+"""Each answer's length: its characters or, where there is no text, the draws table's ``length`` column."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from stamp_dagster.core.errors import Problems
+from stamp_dagster.core.own_columns import with_columns
+from stamp_dagster.core.volume import Study_co, Volume
+from stamp_dagster.core.words import squash
+from stamp_dagster.formats.criteria import have_pairs
+from stamp_dagster.formats.draws import PAIR_COLUMNS
+from stamp_dagster.scales import criteria_of
+
+_LENGTH_OF = {"answer": "length", "answer_b": "length_b"}
+_WHOLE = re.compile(r"(\d{1,3}(?:[., \u00a0\u202f]\d{3}){1,3})|(\d{1,12})(?:[.,]0*)?")
+
+
+def measured(volume: Volume[Study_co]) -> Volume[Study_co]:
+    """With its draws as they are stored. A seal covers them as they were read, so this comes after it."""
+    return replace(volume, draws=with_lengths(volume.draws, pairs=have_pairs(criteria_of(volume.study.plan.criteria))))
+
+
+def with_lengths(draws: pd.DataFrame, *, pairs: bool) -> pd.DataFrame:
+    lengths = {length: _lengths(draws, answer) for answer, length in _LENGTH_OF.items() if pairs or answer == "answer"}
+    single = (
+        {} if pairs else {**dict.fromkeys(PAIR_COLUMNS, ""), "length_b": pd.Series(index=draws.index, dtype="Int64")}
+    )
+    same = [name for name, own in lengths.items() if name in draws and draws[name].equals(own.astype("str").fillna(""))]
+    return with_columns(draws.drop(columns=same), **lengths, **single)
+
+
+def warn_of_lengths(where: str, draws: pd.DataFrame, problems: Problems, *, pairs: bool) -> None:
+    for answer in _LENGTH_OF if pairs else ["answer"]:
+        given = _given(draws, answer)
+        if len(rows := given.index[(given != "") & given.map(_whole).isna()]):
+            problems.warn(where, f"{_LENGTH_OF[answer]} is not a whole number, so the draw has no length.", rows)
+
+
+def _given(draws: pd.DataFrame, answer: str) -> "pd.Series[str]":
+    """The user's own cells, for the draws with no text. Empty if there is no such column."""
+    header = next((one for one in draws.columns if squash(one) == squash(_LENGTH_OF[answer])), None)
+    return draws.loc[draws[answer] == "", header].str.strip() if header else pd.Series(dtype="str")
+
+
+def _whole(text: str) -> int | None:
+    return int(re.sub(r"\D", "", found[1] or found[2])) if (found := _WHOLE.fullmatch(text)) else None
+
+
+def _lengths(draws: pd.DataFrame, answer: str) -> "pd.Series[int]":
+    """An empty answer has length 0 only where others have text, and nothing else gives its length."""
+    characters = draws[answer].str.replace("\r\n", "\n").str.len().astype("Int64")
+    if len(given := _given(draws, answer)):
+        return characters.mask(characters == 0, given.map(_whole).astype("Int64"))
+    return characters if characters.any() else characters.mask(characters == 0)
