@@ -24,6 +24,8 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.screen
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.criteria
+	$(BIN)/python -m benchmarks.coverage
 	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.publishing 100000
 	$(BIN)/python -m benchmarks.cluster

@@ -21,8 +21,9 @@ def test_the_readmes_commands_run_and_print_what_it_shows(tmp_path):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-e", "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    [shown] = re.findall(r"```text\n(.*?)```", readme, re.DOTALL)
-    assert shown in re.sub(r" +\n", "\n", done.stdout)
+    sheet, criteria = re.findall(r"```text\n(.*?)```", readme, re.DOTALL)
+    printed = re.sub(r" +\n", "\n", done.stdout)
+    assert sheet in printed and criteria in printed
     assert (tmp_path / "my-judges/record/published/vol003/index.html").is_file()
 
 

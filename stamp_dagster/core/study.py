@@ -29,6 +29,8 @@ class Study(BaseModel):
     reference: str | None
     consensus: tuple[str, ...] = ()
     """The labellers whose consensus is the reference, where it is no one person."""
+    adjudicators: tuple[str, ...] = ()
+    """Labellers who settle two others. They repeat those two, so they are no further opinion."""
     sources: dict[str, str]
     warnings: tuple[str, ...] = ()
     judges: dict[str, JudgeFile] = Field(default_factory=dict)

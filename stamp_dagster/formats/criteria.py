@@ -49,7 +49,9 @@ def criteria_in(sheet: Sheet, header: str) -> list[str]:
     names: dict[str, str] = {}
     for name in filter(None, map(as_criterion_id, sheet.cells[header].unique())):
         names.setdefault(squash(name), name)
-    if len(names) > MOST_CRITERIA or not all(map(is_name, names.values())):
+    # These names are published, and a phrase may be held-out text that has slid there.
+    is_phrase = sheet.private and any(len(text.split()) > 2 for text in sheet.cells[header].unique())
+    if is_phrase or len(names) > MOST_CRITERIA or not all(map(is_name, names.values())):
         raise InputError(
             f"{sheet.name}: column {quote(header)} does not hold up to {MOST_CRITERIA} short names of criteria. "
             "Correct it, or rename it."

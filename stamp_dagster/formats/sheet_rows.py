@@ -51,7 +51,8 @@ class SheetRows:
         texts = dict.fromkeys(ids, "")
         if ids and (header := sheet.find("criterion")):
             wordings = rest[header].str.strip().groupby(keys["criterion_id"])
-            if (wordings.nunique() == 1).all():
+            # A plan's text is shown with every draw, so it can't come from one that only held-out rows have.
+            if (wordings.nunique() == 1).all() and (wordings.size().nunique() == 1 or not sheet.private):
                 texts |= wordings.first().to_dict()  # type: ignore[arg-type]
                 rest = rest.drop(columns=header)
         sheet = sheet.with_cells(rest)

@@ -34,8 +34,7 @@ def sample_answers(
         scale = criterion.scale
         verdicts = criterion.rows(own)
         if attack.by_labeller:
-            by_all = bool(study.consensus) and attack.failed_by == study.reference
-            verdicts = labels_of(attack.failed_by, criterion.rows(labels), scale, consensus=by_all)
+            verdicts = labels_of(study.labellers_behind(attack.failed_by), criterion.rows(labels), scale)
         did_well = _did_well(verdicts, scale.for_labels(set(verdicts["verdict"].unique())))
         known = draws[draws["draw_id"].isin(did_well.index)]
         passed = known["draw_id"].map(did_well).astype(bool)

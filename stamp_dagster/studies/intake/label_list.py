@@ -42,7 +42,7 @@ class LabelList:
     @property
     def names(self) -> list[str]:
         """Of the labellers, sorted."""
-        return list(self.labellers.categories)
+        return list(self.labellers.remove_unused_categories().categories)
 
     def by(self, labellers: Collection[str | None]) -> Self:
         return self._where(self.labellers.isin(list(labellers)))
@@ -78,10 +78,11 @@ class LabelList:
         return weights
 
 
-def labels_of(name: str | None, labels: pd.DataFrame, scale: Scale, *, consensus: bool) -> pd.DataFrame:
-    """One labeller's rows among a criterion's labels, or rows like them for the consensus. A split has none."""
-    if not consensus:
-        return labels.loc[labels["labeller"] == name, ["draw_id", "verdict", "selection_probability"]]
+def labels_of(labellers: Collection[str | None], labels: pd.DataFrame, scale: Scale) -> pd.DataFrame:
+    """One labeller's rows among a criterion's labels, or rows like them for a consensus. A split has none."""
+    labels = labels[labels["labeller"].isin(labellers)]
+    if len(labellers) < 2:
+        return labels[["draw_id", "verdict", "selection_probability"]]
     ids = pd.Index(labels["draw_id"].unique())
     listed = LabelList.of(labels, ids, scale)
     verdicts = pd.Series(listed.scale.values_of(listed.votes.consensus())).astype("str")

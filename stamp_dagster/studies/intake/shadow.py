@@ -30,6 +30,11 @@ class Labelled(Count):
     """Whether the labels carry chances of selection."""
 
 
+class Split(Count):
+    labellers: list[str]
+    """Those who make the consensus."""
+
+
 class OtherModels(Count):
     models: dict[str, int]
     """Replies, by the model that really gave them."""
@@ -55,6 +60,7 @@ def _on_criterion(study: IntakeStudy, evidence: Evidence) -> Figures:
     figures = traced(under("labels", _count_labels(evidence, person)), scored(study, "labels", "shadow_scores"))
     if study.consensus:
         split = count(int(person.split.sum()), person.answered.size, "Draws on which the labellers have no majority.")
+        split = Split.of(split, labellers=list(study.consensus))
         figures["consensus/split"] = split.traced(scored(study, "consensus", "shadow_scores"), person.answered)
     if length := LengthBaseline.of(evidence, person):
         figures["baselines/length"] = length.figure().traced(scored(study, "baselines", "shadow_scores"))
@@ -150,16 +156,17 @@ def _on_ratings(
         name: replace(comparison, codes=seat.codes, selection=comparison.selection & seat.deciding(intake.cut_draws))
         for name, seat in rivals.items()
     }
+    offered = (comparison.person.labelled & marks.offered).showing(scored=comparison.selection.counted)
     scored_draws = scores.PileCount(
         value=size,
-        n=(comparison.person.labelled & marks.offered).size,
+        n=offered.size,
         meaning="The labelled draws that it is scored on, of those that it was offered.",
         items=count_items(comparison.ratings.items),
     )
     unchecked = not_measured("Probabilities are checked on PASS and FAIL alone, so only the verdict counts.")
     bar = scale.do_nothing_score(comparison.ratings) if size else 0.5
     return figures | {
-        "scored": scored_draws,
+        "scored": scored_draws.traced(selection=offered),
         "confidence_usable": scores.Absent() if marks.does_nothing else unchecked,
         step_four.beats_test(scale): step_four.beats_do_nothing(scale, own, bar),
         "agreement": step_four.reach_the_weakest(

@@ -15,6 +15,7 @@ from stamp_dagster.stats.agreement import Floats, Ints
 from stamp_dagster.stats.jackknife import Tally
 from stamp_dagster.stats.paired import ALPHA
 from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.intake.label_list import LabelList
 from stamp_dagster.studies.intake.ratings import estimate
 from stamp_dagster.studies.intake.subjects import scored
 from stamp_dagster.studies.labelling.plan import LabellingStudy
@@ -38,20 +39,22 @@ class WinningRate(Figure):
 
 
 def consensus_figures(study: LabellingStudy, evidence: Evidence) -> Figures:
-    names = evidence.labels.names
+    names = [name for name in evidence.labels.names if name not in study.adjudicators]
     if len(names) < 2:
         return {}
+    labels = evidence.labels.by(names)
     figures = {
-        "consensus/alpha": _alpha(evidence).traced(scored(study, "consensus", "labeller_scores", labellers=names))
+        "consensus/alpha": _alpha(evidence, labels).traced(
+            scored(study, "consensus", "labeller_scores", labellers=names)
+        )
     }
     for judge in study.roster if len(names) > 2 else ():
         subject = scored(study, "alt_test", "labeller_scores", judges=(judge,), labellers=names)
-        figures |= traced(under(f"alt_test/{judge}", _alt_test(study, evidence, judge)), subject)
+        figures |= traced(under(f"alt_test/{judge}", _alt_test(study, evidence, labels, judge)), subject)
     return figures
 
 
-def _alpha(evidence: Evidence) -> Figure:
-    labels = evidence.labels
+def _alpha(evidence: Evidence, labels: LabelList) -> Figure:
     numeric = labels.scale.is_numeric
     metric = "interval" if numeric else "nominal"
     shared = labels.votes.cast > 1
@@ -84,10 +87,10 @@ class _Contest:
     labeller_wins: Floats
 
 
-def _contests(evidence: Evidence, verdicts: Floats, counts: Selection) -> dict[str, _Contest]:
+def _contests(labels: LabelList, verdicts: Floats, counts: Selection) -> dict[str, _Contest]:
     """Of a pair, the judge's alignment is its mean over both orders."""
-    labels = evidence.labels.usable
-    votes = evidence.labels.votes
+    votes = labels.votes
+    labels = labels.usable
     kept = counts.counted[labels.draws]
     draws = labels.draws[kept]
     own = labels.codes[kept]
@@ -100,15 +103,15 @@ def _contests(evidence: Evidence, verdicts: Floats, counts: Selection) -> dict[s
     }
 
 
-def _alt_test(study: LabellingStudy, evidence: Evidence, judge: str) -> Figures:
+def _alt_test(study: LabellingStudy, evidence: Evidence, labels: LabelList, judge: str) -> Figures:
     marks = evidence.judge(judge)
     intake = study.plan.intake
-    shared = marks.deciding(intake.cut_draws).where(evidence.labels.votes.cast > 1, "fewer than two labels")
-    on_one_scale = evidence.labels.scale is evidence.scale
-    if not (contests := _contests(evidence, marks.codes, shared) if on_one_scale else {}):
+    shared = marks.deciding(intake.cut_draws).where(labels.votes.cast > 1, "fewer than two labels")
+    on_one_scale = labels.scale is evidence.scale
+    if not (contests := _contests(labels, marks.codes, shared) if on_one_scale else {}):
         why = f"No labeller has {LEAST_DRAWS} draws that another labeller and the judge graded on the same scale."
         return traced(dict.fromkeys(("winning_rate", "advantage"), not_measured(why)), selection=shared)
-    weights = evidence.labels.most_weights
+    weights = labels.most_weights
     contested = np.concatenate([one.draws for one in contests.values()])
     selection = shared.where(
         np.isin(range(len(evidence)), contested), f"its labellers have under {LEAST_DRAWS} such draws"
@@ -121,7 +124,7 @@ def _alt_test(study: LabellingStudy, evidence: Evidence, judge: str) -> Figures:
     rejected = sum(p <= ALPHA for p in corrected.values())
     rate = WinningRate(
         value=rejected / len(contests),
-        n=len(contests),
+        n=selection.size,
         passed=rejected / len(contests) >= PASSING_RATE,
         epsilon=intake.alt_test_epsilon,
         p_values=corrected,
@@ -129,14 +132,17 @@ def _alt_test(study: LabellingStudy, evidence: Evidence, judge: str) -> Figures:
         "treats draws as independent.",
         formula=f"{rejected} / {len(contests)}",
     )
-    return {"winning_rate": rate.traced(selection=selection), "advantage": _advantage(evidence, contests, selection)}
+    return {
+        "winning_rate": rate.traced(selection=selection),
+        "advantage": _advantage(evidence.items, weights, contests, selection),
+    }
 
 
-def _advantage(evidence: Evidence, contests: dict[str, _Contest], selection: Selection) -> Figure:
+def _advantage(items: Ints, of_draws: Floats, contests: dict[str, _Contest], selection: Selection) -> Figure:
     """Each labeller's draws are scaled to the same total weight, so the mean over labellers is one weighted mean."""
-    weights = [evidence.labels.most_weights[one.draws] for one in contests.values()]
+    weights = [of_draws[one.draws] for one in contests.values()]
     tally = Tally.of_mean(
-        evidence.items[np.concatenate([one.draws for one in contests.values()])],
+        items[np.concatenate([one.draws for one in contests.values()])],
         np.concatenate([one.judge_wins for one in contests.values()]),
         np.concatenate([own / own.sum() for own in weights]),
     )

@@ -10,6 +10,8 @@ from stamp_dagster.core.judge_file import RECORDED
 from stamp_dagster.core.plan import Judges, Plan
 from stamp_dagster.core.words import CONSENSUS
 from stamp_dagster.formats.folder import Folder
+from stamp_dagster.record.round_labels import ADJUDICATION
+from stamp_dagster.record.rounds import round_column
 from stamp_dagster.record.versions import versions_to_use
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
 from stamp_dagster.studies.volume.judge_files import Resources
@@ -50,6 +52,9 @@ def resolve_study(
     prompts = plan.prompts if any(file.live for file in files.values()) else ()
     labellers = sorted(labels["labeller"].dropna().unique())
     reference = resolve_reference(plan, labellers, where, problems)
+    rounds = labels.get(round_column(labels), pd.Series("", labels.index))
+    adjudicators = sorted(labels.loc[rounds == ADJUDICATION, "labeller"].dropna().unique())
+    by_all = reference == CONSENSUS and CONSENSUS not in labellers
     templates = resources.templates(prompts, where)
     latest = {f"prompt/{name}": LATEST[name] for name in prompts if name in LATEST and name not in templates}
     study = model(
@@ -58,7 +63,8 @@ def resolve_study(
         seated=judges.seated,
         candidates=judges.candidates,
         reference=reference,
-        consensus=tuple(labellers) if reference == CONSENSUS and CONSENSUS not in labellers else (),
+        consensus=tuple(name for name in labellers if by_all and name not in adjudicators),
+        adjudicators=tuple(adjudicators),
         sources=folder.hashes,
         judges=files,
         templates=templates,

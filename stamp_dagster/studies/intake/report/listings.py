@@ -63,8 +63,8 @@ class Listings:
     @cached_property
     def _labelled(self) -> pd.DataFrame:
         """The reference's labels with their draws, in the order of their words, so FAILs first."""
-        by_all = "consensus/split" in self._results.figures
-        own = labels_of(self._results.reference, self._tables["labels"], self._scale, consensus=by_all)
+        split = self._results.figures.get("consensus/split")
+        own = labels_of(split["labellers"] if split else [self._results.reference], self._tables["labels"], self._scale)
         draws = self._tables["draws"][["draw_id", "item_id", "held_out", "question", "answer", "answer_b"]]
         merged = own.rename(columns={"verdict": "label"}).merge(draws, on="draw_id", validate="one_to_one")
         return merged.sort_values(["label", "item_id", "draw_id"]).set_index("draw_id")
