@@ -153,7 +153,7 @@ def take_agreement(ac1: Figure, intake: Intake, rivals: Mapping[str, float | Non
 
 def reach_the_weakest(title: str, score: Figure, rivals: Mapping[str, float | None]) -> BarTest:
     if not rivals:
-        return BarTest(value=None, note="Only a candidate is set against seated judges on this scale.", applies=False)
+        return BarTest(value=None, note="It needs a candidate, and a seated judge to set it against.", applies=False)
     if score.value is None:
         return BarTest(value=None, note=score.note)
     measured = [(value, name) for name, value in rivals.items() if value is not None]

@@ -31,7 +31,7 @@ def _score_plots(results: Results) -> Gallery | None:
     drawn = [results.of(judge.name, scale.deciding.name) for judge in results.real_judges]
     if all(one.value is None for one in drawn):
         return None
-    intervals = f"The dashed line is what {scale.do_nothing.title} scores, and each bar is a 95% interval."
+    intervals = f"The dashed line is what {scale.do_nothing.title} earns, and each bar is a 95% interval."
     if scale is PASS_FAIL:
         intervals = (
             "The dashed line is what passing everything scores. The thick bar is the 95% bootstrap interval, and the "
@@ -84,7 +84,7 @@ def _opening(results: Results) -> Opening:
             said_on_each(results, sentences.swayed_by_order),
             said_on_each(results, sentences.length_beats_all),
         ],
-        rules=[overview.RULE * bool(results.criterion_ids), said_on_each(results, sentences.what_passes)] * labelled,
+        rules=[overview.rule(results), said_on_each(results, sentences.what_passes)] * labelled,
         scope=[said_on_each(results, sentences.scope)],
         standing=[sentences.not_fixed_in_advance(results)],
     )
@@ -95,7 +95,8 @@ def _print_scores(results: Results) -> list[str | Table]:
 
 
 def _print_judges(results: Results) -> list[str]:
-    return ["", *sentences.about_judges(results)]
+    warnings = (sentences.swayed_by_order(results), sentences.length_beats_all(results))
+    return ["", *sentences.about_judges(results), *filter(None, warnings)]
 
 
 def _index_entry(results: Results) -> IndexEntry:

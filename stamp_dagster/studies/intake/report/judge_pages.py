@@ -23,9 +23,10 @@ def judge_page(results: Results, judge: Entrant, listings: Listings) -> ReportSe
     disagreements = listings.disagreements(judge.name)
     blocks: list[Block | None] = [
         sentences.about_judge(results, judge),
+        _against_the_labels(results, judge.name),
         trials.steps(results, judge),
         _reliability(results, judge.name),
-        *_against_the_labels(results, judge.name),
+        _confusion_table(results, judge.name),
         None if results.criterion_id else facts(results, judge),
         disagreements and Folded(disagreements),
     ]
@@ -38,23 +39,26 @@ def page_with(results: Results, judge: Entrant, blocks: Sequence[Block | None]) 
     return ReportSection(page_of(judge.name), judge.name, blocks, tags=[tag for tag in tags if tag])
 
 
-def _against_the_labels(results: Results, judge: str) -> list[Block]:
-    figure_id = f"intake/{judge}/confusion"
-    if not ((confusion := results.figures.get(figure_id)) and confusion.value):
-        return []
-    scale = scale_in(results)
+def _against_the_labels(results: Results, judge: str) -> Gallery | None:
+    if not ((confusion := results.figures.get(f"intake/{judge}/confusion")) and confusion.value):
+        return None
     title = f"{judge} against the labels"
     caption = "A larger dot holds more draws. Those on the dashed line agree."
-    plot = Gallery([Plot.of(f"verdicts-{judge}", title, confusion_plot(results, judge), caption, [confusion])])
-    if scale.is_numeric:
-        return [plot]
+    return Gallery([Plot.of(f"verdicts-{judge}", title, confusion_plot(results, judge), caption, [confusion])])
+
+
+def _confusion_table(results: Results, judge: str) -> Table | None:
+    figure_id = f"intake/{judge}/confusion"
+    scale = scale_in(results)
+    if scale.is_numeric or not ((confusion := results.figures.get(figure_id)) and confusion.value):
+        return None
     counts = {(label, verdict): n for label, verdict, n in confusion["cells"]}
     rows = [
         [label, *(Cell(f"{counts.get((label, one), 0):,}", figure_id) for one in scale.values)]
         for label in scale.values
     ]
     note = "A row for each label, and a column for each verdict."
-    return [plot, Table.of(f"confusion-{judge}", f"{judge}: the confusion table", ["Label", *scale.values], rows, note)]
+    return Table.of(f"confusion-{judge}", f"{judge}: the confusion table", ["Label", *scale.values], rows, note)
 
 
 def _reliability(results: Results, judge: str) -> Gallery | None:

@@ -11,7 +11,11 @@ from stamp_dagster.studies.intake.report.judge_pages import facts, page_with
 from stamp_dagster.studies.intake.report.sentences import about_seat
 from stamp_dagster.studies.intake.report.tables import judge_label, page_of
 
-RULE = "Each criterion is scored apart, and a judge has to pass on all of them."
+
+def rule(results: Results) -> str:
+    return (
+        "Each criterion is scored apart, and a judge has to pass on all of them." if results.criterion_ids[1:] else ""
+    )
 
 
 def section(material: Material) -> ReportSection | None:

@@ -34,6 +34,7 @@ REPORT = StudyReport(
     criterion_sections={50: _labels},
     listed_tables=("draws", "labels", "gradings", "retries"),
     opening=lambda results: Opening(warnings=[sentences.low_alpha(results)]),
+    terminal={20: lambda results: filter(None, [sentences.low_alpha(results)])},
     criterion_terminal={40: tables.tables, 60: sentences.sentences},
     figure_styles=dict.fromkeys(("labellers", "planner", "pass_rate", "alt_test"), FigureStyle(evidence=lists_behind)),
 )
