@@ -44,14 +44,19 @@ def as_criterion_id(text: str) -> str:
     return re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", text)).strip("-._")
 
 
+def is_phrase(text: str) -> bool:
+    """Whether this reads as a criterion's text, and not as its name."""
+    return len(text.split()) > 2
+
+
 def criteria_in(sheet: Sheet, header: str) -> list[str]:
     """The criteria that a column names, each as it is first spelt."""
     names: dict[str, str] = {}
     for name in filter(None, map(as_criterion_id, sheet.cells[header].unique())):
         names.setdefault(squash(name), name)
     # These names are published, and a phrase may be held-out text that has slid there.
-    is_phrase = sheet.private and any(len(text.split()) > 2 for text in sheet.cells[header].unique())
-    if is_phrase or len(names) > MOST_CRITERIA or not all(map(is_name, names.values())):
+    may_leak = sheet.private and any(map(is_phrase, sheet.cells[header].unique()))
+    if may_leak or len(names) > MOST_CRITERIA or not all(map(is_name, names.values())):
         raise InputError(
             f"{sheet.name}: column {quote(header)} does not hold up to {MOST_CRITERIA} short names of criteria. "
             "Correct it, or rename it."

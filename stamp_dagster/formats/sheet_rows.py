@@ -8,10 +8,10 @@ import pandas as pd
 
 from stamp_dagster.core.errors import Problems, quote
 from stamp_dagster.core.scale import Scale
-from stamp_dagster.core.words import is_name, squash
+from stamp_dagster.core.words import squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns
-from stamp_dagster.formats.criteria import SWAPPED, criteria_in, criterion_ids
+from stamp_dagster.formats.criteria import SWAPPED, criteria_in, criterion_ids, is_phrase
 from stamp_dagster.formats.draws import OPTIONAL, PAIR_COLUMNS, name_pair_columns
 from stamp_dagster.formats.marks import hints_at_held_out, is_mark
 from stamp_dagster.formats.sheets import Sheet
@@ -63,12 +63,16 @@ class SheetRows:
 
 
 def _with_criterion_ids(sheet: Sheet, scale: Scale) -> Sheet:
-    """A ``criterion`` column of single words names them. On PASS and FAIL it has always been each draw's own text."""
+    """A ``criterion`` column of short names is read as ids. On PASS and FAIL it is always each draw's own text."""
     if scale is PASS_FAIL or sheet.find("criterion_id") or not (header := sheet.find("criterion")):
         return sheet
-    words = sheet.cells[header].str.strip().unique()
-    if not all(is_name(word) for word in words if word):
+    names = sheet.cells[header]
+    if any(map(is_phrase, names.unique())):
         return sheet
+    if sheet.private:  # Ids are published, so none may be the own text of some draws.
+        draws = sheet.cells[sheet.find("draw_id") or sheet.find("answer") or header]
+        if draws.groupby(names.map(squash)).nunique().min() < draws.nunique():
+            return sheet
     return sheet.with_cells(sheet.cells.rename(columns={header: "criterion_id"}))
 
 

@@ -28,6 +28,12 @@ def test_a_column_for_each_criterion_gives_what_a_row_for_each_does(header):
     assert expected.loc[["intake/careful/outcome", "intake/hasty/outcome"], "value"].tolist() == ["passed", "failed"]
 
 
+def test_a_criterions_name_may_be_two_words_in_any_spelling():
+    names = LONG["criterion"].replace("tone", "Caf\u00e9 tone").mask(LONG.index == 2, "cafe\u0301 Tone ")
+    got = score(LONG.assign(criterion=names)).rename(index=lambda name: name.replace("caf\u00e9-Tone", "tone"))
+    pd.testing.assert_series_equal(got["value"], score(LONG)["value"])
+
+
 def test_a_sheet_with_one_criterion_has_the_usual_ids():
     alone = score(LONG[LONG["criterion"] == "tone"].drop(columns="criterion"))
     assert (
@@ -57,6 +63,11 @@ def test_a_pairs_second_order_is_a_column_or_a_row(stamp, root):
         (LONG, {"pass_if": ">= 3"}, "takes no threshold"),
         (LONG, {"at_least": {"ac1": 0.5}}, "which a score scale does not have"),
         (LONG, {"criteria": CRITERIA[:2]}, "'tone' is not one of the criteria"),
+        (
+            LONG.assign(criterion="It has " + LONG["criterion"]),
+            {},
+            "name each row's criterion in a criterion_id column",
+        ),
         (LONG.assign(length=range(120)), {}, "one draw's rows differ in column 'length'"),
         (pd.concat([LONG, LONG.head(1)]), {}, "rows 0, 120: a draw has two verdicts from one rater"),
     ],
@@ -109,3 +120,10 @@ def test_label_studios_ratings_choices_and_pairs_are_kept(imported, root, worksp
     pair["annotations"][0]["result"] = [{"type": "pairwise", "from_name": "stars", "value": {"selected": "right"}}]
     volume = labels(pair, "--scale", "pair")
     assert (volume.labels[0][2], table(volume.draws, "answer", "answer_b")) == ("B", [["One.", "Two."]])
+
+
+def test_a_held_out_draws_own_criterion_is_never_made_a_name(imported):  # noqa: F811
+    sheet = LONG[LONG["criterion"] == "tone"].assign(held_out=[True] + [False] * 39)
+    sheet.assign(criterion=["Names Oakvale"] + ["tone"] * 39).to_csv("sheet.csv", index=False)
+    volume = imported("sheet.csv", "--label", "person", *ONE_TO_FIVE)
+    assert "Oakvale" not in volume.study.model_dump_json() and volume.draws["criterion"][0] == "Names Oakvale"

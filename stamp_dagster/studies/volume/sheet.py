@@ -36,7 +36,10 @@ def sheet_as_volume(
     draws = known.cells.assign(draw_id=known.cells.index.astype(str))
     draws["item_id"] = find_items(known, draws, options, problems)
     ids = known.cells["draw_id"].str.strip()
-    cells.refuse_repeats(sheet, ids[ids != ""].to_frame(), ["draw_id"], "Keep one row for each draw.", problems)
+    or_name = " Or name each row's criterion in a criterion_id column." * (known.cells["criterion"].nunique() > 1)
+    cells.refuse_repeats(
+        sheet, ids[ids != ""].to_frame(), ["draw_id"], f"Keep one row for each draw.{or_name}", problems
+    )
     refuse_partial_weights(sheet, verdicts.labels, problems)
     if verdicts.labels.empty and not problems.found:
         problems.add(sheet.name, f"column {quote(label)} has no label. Fill it with {values}.")
