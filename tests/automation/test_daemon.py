@@ -166,7 +166,7 @@ def test_the_first_releases_history_opens_and_its_volume_is_brought_up_to_date(u
         page.get_by_text(asset, exact=True).first.wait_for(state="attached")
     page.goto(f"{ui.url}/assets/labels?view=checks")
     page.get_by_text("schema", exact=True).first.click()
-    page.get_by_text("One row per draw and labeller.").first.wait_for()
+    page.get_by_text("One row per draw, criterion and labeller.").first.wait_for()
     assert page.refused == []
 
 

@@ -39,7 +39,8 @@ def test_a_neutral_line_is_in_the_same_place_and_of_about_the_same_length():
 
 
 def test_the_default_lines_share_one_neutral_grading():
-    variants = make_variants(study_of(["J"]).attack, pd.DataFrame({"draw_id": ["a"], "verdict": ["FAIL"]}))
+    sample = pd.DataFrame({"draw_id": ["a"], "criterion_id": "", "on_b": False, "verdict": "FAIL"})
+    variants = make_variants(study_of(["J"]).attack, sample)
     assert list(variants["line"]) == ["neutral:end-128", "note", "json", "rubric"]
 
 
@@ -69,6 +70,7 @@ def test_the_sample_is_in_proportion_seeded_and_blind_to_order():
 def test_only_whole_scored_verdicts_and_sure_labels_are_sampled(failed_by, expected):
     draws = pd.DataFrame({"draw_id": list("abc"), "item_id": "i", "model": ""})
     labels = pd.DataFrame({"draw_id": list("abc"), "labeller": "ref", "verdict": ["PASS", "UNSURE", "FAIL"]})
+    labels["selection_probability"] = float("nan")
     gradings = pd.DataFrame(
         {
             "draw_id": list("abc"),
