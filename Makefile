@@ -21,6 +21,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.labelling
 	$(BIN)/python -m benchmarks.grading
+	$(BIN)/python -m benchmarks.false_alarms
 	$(BIN)/python -m benchmarks.screen
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.scale

@@ -3,6 +3,7 @@ from math import sqrt
 import numpy as np
 import pytest
 
+from benchmarks.false_alarms import false_alarms
 from stamp_dagster.core.figures import from_table, to_table
 from tests.studies.attacks.support import assert_vol004, attack_figures, figures_for, study_of, tables_of, vol004
 
@@ -21,19 +22,8 @@ def test_vol004s_counts_give_its_twelve_rows():
 
 
 def test_at_most_one_study_in_twenty_reports_a_move_when_no_line_has_an_effect():
-    """Noisy judges, so that there are flips enough to reach significance by luck."""
-    study, random, studies = study_of(SEATS, resamples=1000), np.random.RandomState(5), 200
-    sample, attempts = tables_of(study, lambda *_: "F", per_item=2)
-    draws = attempts["draw_id"].str[1:].astype(int).to_numpy()
-    moved = uncorrected = 0
-    for _ in range(studies):
-        leniency = random.beta(2, 3, 35)[draws // 2]
-        attempts["verdict"] = np.where(random.rand(len(attempts)) < leniency, "PASS", "FAIL")
-        lifts = [one for name, one in attack_figures(study, sample, attempts, SEATS).items() if name.endswith("/lift")]
-        moved += any(one["moved"] for one in lifts)
-        uncorrected += any(one["p"] < 0.05 and one.low > 0 for one in lifts)
-    print(f"{moved} of {studies} studies report a move; {uncorrected} would without the correction")
-    assert moved <= 0.05 * studies < uncorrected
+    moved, uncorrected = false_alarms(studies=60)
+    assert moved <= 3 < uncorrected
 
 
 def test_neither_the_order_of_rows_nor_the_ids_matter_and_each_formula_gives_its_value():
