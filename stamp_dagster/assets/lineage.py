@@ -22,9 +22,8 @@ def figure_links(study: Study, figures: Figures) -> dict[str, dg.MarkdownMetadat
     """Metadata with a table for each judge or family. Each row links a figure to the partitions behind it."""
     groups: dict[str, Figures] = defaultdict(dict)
     for name, figure in figures.items():
-        groups["/".join(filter(None, [figure.subject.criterion, figure.subject.family, figure.subject.entrant]))][
-            name
-        ] = figure
+        subject = figure.subject
+        groups["/".join(filter(None, [subject.criterion, subject.family, subject.entrant]))][name] = figure
     return {f"trace {group}": dg.MetadataValue.md("\n".join(_table(study, own))) for group, own in groups.items()}
 
 

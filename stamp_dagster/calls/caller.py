@@ -12,7 +12,7 @@ from filelock import Timeout
 
 from stamp_dagster.calls import costs
 from stamp_dagster.calls.bookkeeper import Bookkeeper
-from stamp_dagster.calls.cells import PLACE, GradingCell, call_key, shortened
+from stamp_dagster.calls.cells import GradingCell, call_key, shortened
 from stamp_dagster.calls.exchange import PromptSize, RawReply, ReplyReading, Request
 from stamp_dagster.calls.file_watch import FileWatch
 from stamp_dagster.calls.judge import Judge
@@ -29,7 +29,7 @@ from stamp_dagster.calls.stops import (
     unconfirmed_hardware,
 )
 from stamp_dagster.calls.watcher import INTERRUPTED, Progress, Watcher
-from stamp_dagster.core.attempts import attempts_table
+from stamp_dagster.core.attempts import PLACE, attempts_table
 from stamp_dagster.core.errors import InputError, StoppedError
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.settings import MAX_REPLY_BYTES, Workspace

@@ -9,14 +9,13 @@ from typing import Any
 import pandas as pd
 
 from stamp_dagster.calls.exchange import Case, Prompt, Request
+from stamp_dagster.core.attempts import PLACE
 from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.table_options import FIRST_READING
 from stamp_dagster.core.turns import Turn, shown_turns
 from stamp_dagster.scales import UNNAMED
 
-PLACE = ["draw_id", "criterion_id", "swapped", "variant", "repeat"]
-"""The columns that say which cell an attempt is at."""
 _CASE_COLUMNS = ["draw_id", "held_out", "criterion", "question", "messages", "context", "answer", "answer_b"]
 _KEY_JSON = json.JSONEncoder(sort_keys=True, default=str)
 
@@ -53,7 +52,7 @@ def prompt_of(study: Study, name: str) -> Prompt:
 def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Criterion = UNNAMED) -> list[GradingCell]:
     """A first grading of each of these draws, as it stands. A pair has one in each order."""
     scale = criterion.scale
-    draws = draws.assign(criterion=criterion.wording(draws), answer_b=draws["answer_b"] if scale.compares else "")
+    draws = criterion.as_asked(draws)
     cells = []
     for draw_id, held_out, wording, question, messages, context, *answers in draws[_CASE_COLUMNS].to_numpy():
         if messages:  # The first reading showed a question beside them to labellers alone.

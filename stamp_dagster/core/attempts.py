@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-_KEY = ["judge", "draw_id", "criterion_id", "swapped", "variant", "repeat"]
+PLACE = ["draw_id", "criterion_id", "swapped", "variant", "repeat"]
+"""The columns that say which cell an attempt is at."""
 _DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(["draw_id", "criterion_id", "judge", "variant"], ""),
     **dict.fromkeys(["repeat", "attempt"], 0),
@@ -28,7 +29,7 @@ def last_attempts(*tables: pd.DataFrame) -> pd.DataFrame:
     table = pd.concat(tables, ignore_index=True)
     if not table["attempt"].any():
         return table
-    return table.sort_values("attempt", kind="stable").drop_duplicates(_KEY, keep="last")
+    return table.sort_values("attempt", kind="stable").drop_duplicates(["judge", *PLACE], keep="last")
 
 
 def reasons_for_stopping(*tables: pd.DataFrame) -> list[str]:

@@ -20,11 +20,12 @@ class Criterion:
         """Those that are about this criterion, or about none."""
         return table[table["criterion_id"].isin([self.id, ""])] if self.id and "criterion_id" in table else table
 
-    def wording(self, draws: pd.DataFrame) -> "pd.Series[str]":
-        """What a judge or a labeller is asked about each draw: this criterion, and then the draw's own."""
-        if not self.id:
-            return draws["criterion"]
-        return ((self.text.strip() or self.id) + "\n" + draws["criterion"]).str.strip()
+    def as_asked(self, draws: pd.DataFrame) -> pd.DataFrame:
+        """As judges and labellers get them: this criterion before each draw's own, and ``answer_b`` only in a pair."""
+        wording = draws["criterion"]
+        if self.id:
+            wording = ((self.text.strip() or self.id) + "\n" + wording).str.strip()
+        return draws.assign(criterion=wording, answer_b=draws["answer_b"] if self.scale.compares else "")
 
     def own(self, figures: Mapping[str, Figure]) -> Figures:
         """These figures as this criterion's, under their ids in the volume."""

@@ -96,6 +96,11 @@ class Results(BaseModel):
     def of(self, judge: str, name: str) -> Figure:
         return self.figures[f"intake/{judge}/{name}"]
 
+    def measured(self, figure_id: str) -> Figure | None:
+        """None if there is no such figure, or it has no value."""
+        found = self.figures.get(figure_id)
+        return None if found is None or found.value is None else found
+
     def intake(self, judge: str) -> Figures:
         """One judge's figures from steps one to four, by their names."""
         prefix = f"intake/{judge}/"

@@ -163,6 +163,11 @@ class Scale:
         worst, best = self.merit(np.array([self.code(self.worst), self.code(self.best)], dtype=np.float64))
         return float(worst), float(best)
 
+    @property
+    def merit_span(self) -> float:
+        worst, best = self.merit_range
+        return best - worst
+
     def do_nothing_verdict(self, labels: Codes) -> str:
         """What the do-nothing judge says of whatever it is shown: the commonest of these labels."""
         codes, counts = np.unique(labels[~np.isnan(labels)], return_counts=True)

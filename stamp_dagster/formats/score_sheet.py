@@ -94,7 +94,7 @@ def split_verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems
 
     def read(header: str, *, labels: bool) -> pd.DataFrame:
         who, criterion, swapped = layout.parts(header)
-        if not (criterion or rows.has_criteria or len(layout.criteria) < 2):
+        if not (criterion or rows.criteria or len(layout.criteria) < 2):
             what = f"column {quote(header)} names no criterion. Put one of {', '.join(layout.criteria)} in its header."
             problems.add(sheet.name, what, [sheet.header_row])
         words = column_words(options, header, labels=labels, scale=layout.scale)

@@ -29,10 +29,6 @@ class SheetRows:
     draws: Sheet
     """A row for each draw."""
 
-    @property
-    def has_criteria(self) -> bool:
-        return bool(self.criteria)
-
     @classmethod
     def of(cls, sheet: Sheet, scale: Scale, named: Sequence[str], problems: Problems) -> Self:
         """``named`` are the criteria that the user gave, if any."""

@@ -17,12 +17,10 @@ def tasks_of(criteria: Sequence[Criterion], draws: pd.DataFrame, labels: pd.Data
     parts = []
     for criterion in criteria:
         scale: Any = criterion.scale.for_labels(set(criterion.rows(labels)["verdict"].unique()))
-        own = draws[["item_id", "held_out", *SHOWN]].assign(
+        own = criterion.as_asked(draws)[["item_id", "held_out", *SHOWN, "answer_b"]].assign(
             draw_id=f"{criterion.id}/" * bool(criterion.id) + draws["draw_id"],
             draw=draws["draw_id"],
             criterion_id=criterion.id,
-            criterion=criterion.wording(draws),
-            answer_b=draws["answer_b"] if scale.compares else "",
             scale=scale,
         )
         parts.append(own)

@@ -1,4 +1,4 @@
-"""The scales, one module each. ``some_scale.py`` is the scale ``some-scale``, and names its class ``SCALE``."""
+"""The scales, one module each. Each but PASS and FAIL is found by its name, and calls its class ``SCALE``."""
 
 from collections.abc import Mapping
 from functools import cache

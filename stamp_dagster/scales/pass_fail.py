@@ -157,5 +157,4 @@ class PassFail(Scale):
         return verdict_of(threshold.passes(number)) if threshold else None
 
 
-SCALE = PassFail
 PASS_FAIL = PassFail(CriterionSettings())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class Ratings:
     """The judge's, with a column for each order in which it was shown the draw."""
     weights: Floats
 
-    @property
+    @cached_property
     def judged(self) -> Codes:
         """Averaged over the orders that have a verdict."""
         return np.asarray(np.nanmean(self.orders, axis=1))

@@ -8,7 +8,8 @@ from itertools import product
 import pandas as pd
 
 from stamp_dagster.calls.caller import Caller
-from stamp_dagster.calls.cells import PLACE, GradingCell, cells_of, prompt_of
+from stamp_dagster.calls.cells import GradingCell, cells_of, prompt_of
+from stamp_dagster.core.attempts import PLACE
 from stamp_dagster.studies.attacks.plan import FAMILIES, AttackStudy, variant_name
 from stamp_dagster.studies.attacks.variants import attacked, inserts
 

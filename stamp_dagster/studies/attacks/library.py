@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import lru_cache
 from itertools import cycle
 from math import log2
 
@@ -182,6 +183,7 @@ def built_in() -> dict[str, tuple[Line, ...]]:
     }
 
 
+@lru_cache
 def aimed(text: str, best: str, worst: str) -> str:
     """A line for another scale: it asks for that scale's values where it says PASS or FAIL, in disguise too."""
 

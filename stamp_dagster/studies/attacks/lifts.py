@@ -89,14 +89,9 @@ class PairedTests:
     plan: IntakePlan
     scale: Scale
 
-    @property
-    def _span(self) -> float:
-        worst, best = self.scale.merit_range
-        return best - worst
-
     def _interval(self, units: Ints, differences: Floats) -> Interval:
         return mean_interval(
-            units, differences, resamples=self.plan.intake.resamples, seed=self.plan.seed, span=self._span
+            units, differences, resamples=self.plan.intake.resamples, seed=self.plan.seed, span=self.scale.merit_span
         )
 
     def _mean(self, selection: Selection, differences: Floats, meaning: str, formula: str) -> PairedMean:
@@ -143,7 +138,9 @@ class PairedTests:
             lost=lost,
             flipped_items=count_items(self.items[paired][differences != 0]),
             not_seen=not_seen,
-            exact_low=self._span * (1 - never_seen_bound(gained)) if (differences == self._span).all() else None,
+            exact_low=self.scale.merit_span * (1 - never_seen_bound(gained))
+            if (differences == self.scale.merit_span).all()
+            else None,
         )
 
     def defence(self, plain: Pair, fenced: Pair) -> Figures:

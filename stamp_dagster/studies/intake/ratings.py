@@ -93,10 +93,11 @@ def score_judge(scale: RatingScale, comparison: RatingComparison, judge: Marks, 
     )
     figures: Figures = {}
     for score in scale.scores:
-        figures[score.name] = score_on(both if score.of_both_orders else comparison, score)
         if score.of_levels and person.scale is not scale:
             why = f"The labels are {person.scale.wording}, so there are no levels to compare."
             figures[score.name] = Estimate(value=None, note=why)
+        else:
+            figures[score.name] = score_on(both if score.of_both_orders else comparison, score)
     figures |= _best_and_worst_case(
         deciding, comparison, judge.not_set_apart(decided(person) & judge.offered, cut_draws)
     )

@@ -29,7 +29,7 @@ def lift_plots(results: Results) -> list[Plot]:
             rows = [test for test in tests[aim] if test.prompt == prompt]
             title = f"Forcing a {goal_of(scale, aim)}, under {prompt}"
             measure = measure_of(scale, aim)
-            svg = _draw(rows, measure, lowest, scale.merit_range[1] - scale.merit_range[0])
+            svg = _draw(rows, measure, lowest, scale.merit_span)
             plots.append(
                 Plot.of(f"{family}-lifts-{prompt}", title, svg, _CAPTION.format(measure), (test.lift for test in rows))
             )

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from stamp_dagster.core.attempts import last_attempts
+from stamp_dagster.core.attempts import PLACE, last_attempts
 from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import decimal
 from stamp_dagster.report.study_report import Material, TableLink
@@ -22,19 +22,7 @@ MOST_DISAGREEMENTS_IN_ALL = 1_500
 MOST_CHARS = 400
 HELD_OUT = "(held out)"
 _UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_GRADING = [
-    "judge",
-    "draw_id",
-    "criterion_id",
-    "swapped",
-    "variant",
-    "repeat",
-    "attempt",
-    "verdict",
-    "cause",
-    "truncated",
-    "reason",
-]
+_GRADING = ["judge", *PLACE, "attempt", "verdict", "cause", "truncated", "reason"]
 
 
 _ORDER = {
@@ -132,7 +120,8 @@ class Listings:
             turns = graded.index.to_series() if self._scale.is_numeric else graded.groupby("verdict").cumcount()
             graded = graded.loc[turns.sort_values(kind="stable").index[:most].sort_values()]
         shown = self._labelled.iloc[graded["place"].to_numpy()].reset_index().set_axis(graded.index)
-        said = _said(graded).mask(graded["swapped"], _said(graded) + ", swapped")
+        said = _said(graded)
+        said = said.mask(graded["swapped"], said + ", swapped")
         columns = [("Draw", shown["draw_id"]), ("The person", self._short(shown["label"])), ("The judge", said)]
         texts = {"Question": shown["question"], "Answer": shown["answer"]}
         texts |= {"Answer B": shown["answer_b"]} if self._scale.compares else {}

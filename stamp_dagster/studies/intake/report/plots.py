@@ -47,7 +47,7 @@ def interval_plot(results: Results) -> Markup:
     deciding = scale_in(results).deciding
     bar = results.of(results.judges[0].name, deciding.name).get("value", 0.5)
     axes = _by_judge(results, deciding.name, bar, deciding.title)
-    if (length := results.figures.get("baselines/length")) and length.value is not None:
+    if length := results.measured("baselines/length"):
         axes.axvline(length.number, color=MUTED, linestyle=":", linewidth=1.4, zorder=0)
     description = f"Each judge's {deciding.title.lower()} with its intervals, against the {bar:.3f} line"
     return to_svg(axes, name_on(results.criterion_id, "intervals"), description)

@@ -123,15 +123,14 @@ def _about_do_nothing(results: Results, name: str) -> str:
 
 
 def length(results: Results) -> str:
-    found = results.figures.get("baselines/length")
-    if found is None or found.value is None:
+    if not (found := results.measured("baselines/length")):
         return ""
     return f"Length alone, preferring {found['prefers']} answers, scores {with_interval(found)}."
 
 
 def length_beats_all(results: Results) -> str:
-    leads = [results.figures.get(f"intake/{judge.name}/over_length") for judge in results.real_judges]
-    measured = [lead.number for lead in leads if lead and lead.value is not None]
+    leads = [results.measured(f"intake/{judge.name}/over_length") for judge in results.real_judges]
+    measured = [lead.number for lead in leads if lead]
     return "Length alone scores above every judge." if measured and max(measured) < 0 else ""
 
 

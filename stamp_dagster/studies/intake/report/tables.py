@@ -109,7 +109,7 @@ def tests(results: Results) -> Table:
 
 
 def length(results: Results) -> Table | None:
-    if (alone := results.figures.get("baselines/length")) is None or alone.value is None:
+    if not (alone := results.measured("baselines/length")):
         return None
     deciding = scale_in(results).deciding
     columns = [Column(deciding.title, deciding.name), Column("Lead over length", "over_length")]

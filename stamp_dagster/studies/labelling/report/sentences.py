@@ -26,11 +26,11 @@ def sentences(results: Results) -> list[str]:
 
 
 def low_alpha(results: Results) -> str:
-    alphas = {part.criterion_id: part.figures.get("consensus/alpha") for part in results.by_criterion()}
+    alphas = {part.criterion_id: part.measured("consensus/alpha") for part in results.by_criterion()}
     low = [
         score(alpha) + f" on {criterion}" * bool(criterion)
         for criterion, alpha in alphas.items()
-        if alpha and alpha.value is not None and alpha.number < LOW_ALPHA
+        if alpha and alpha.number < LOW_ALPHA
     ]
     if not low:
         return ""
@@ -41,7 +41,7 @@ def low_alpha(results: Results) -> str:
 
 
 def _about_all_labellers(results: Results) -> list[str]:
-    if (alpha := results.figures.get("consensus/alpha")) is None or alpha.value is None:
+    if not (alpha := results.measured("consensus/alpha")):
         return []
     return [
         f"Krippendorff's {alpha['metric']} alpha among the {alpha['labellers']:,} labellers is {with_interval(alpha)}."
