@@ -7,7 +7,7 @@ from typing import NamedTuple
 import dagster as dg
 
 from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
-from stamp_dagster.automation.runs import find_runs, is_in_use, partition_of
+from stamp_dagster.automation.runs import cancel_if_still, find_runs, is_in_use, partition_of
 from stamp_dagster.automation.work import BATCH_TAG, JOBS, Passage
 from stamp_dagster.calls.bookkeeper import halt_terms
 from stamp_dagster.calls.budget import read_caps
@@ -25,6 +25,7 @@ from stamp_dagster.warehouse.freshness import freshness_of
 
 HALT_TAG = "stamp/halted"
 _CURSOR = Cursor(Passage)
+_WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING]
 
 
 class Halt(NamedTuple):
@@ -39,7 +40,7 @@ def budget_sensor(context: dg.SensorEvaluationContext, workspace: WorkspaceResou
     halted = standing_halts(workspace.paths)
     cut_short = {volume: one for volume, one in _CURSOR.read(context).items() if volume in halted}
     cut_short |= {volume: Passage() for volume in _cancel_backfills(context, halted)}
-    _cancel_queued_runs(instance, halted)
+    _cancel_waiting_runs(instance, halted)
     requests = []
     for volume, passage in list(cut_short.items()):
         if not is_in_use(instance, workspace.paths, volume):
@@ -81,14 +82,14 @@ def _cancel_backfills(context: dg.SensorEvaluationContext, halted: dict[str, Hal
             yield volume
 
 
-def _cancel_queued_runs(instance: dg.DagsterInstance, halted: dict[str, Halt]) -> None:
+def _cancel_waiting_runs(instance: dg.DagsterInstance, halted: dict[str, Halt]) -> None:
     """Running ones are left to stop themselves: ending one in the middle of a call would lose a paid reply."""
-    for run in find_runs(instance, statuses=[dg.DagsterRunStatus.QUEUED]) if halted else ():
+    for run in find_runs(instance, statuses=_WAITING) if halted else ():
         volume, judge = partition_of(run)
         if volume not in halted or BATCH_TAG in run.tags:  # A sensor's runs lead to the partial report.
             continue
         study, reason = halted[volume]
         costs = judge in study.judges and study.judges[judge].live and not terms_of(study.judges[judge]).free
-        if costs or internals.BACKFILL_TAG in run.tags:
+        unwanted = costs or internals.BACKFILL_TAG in run.tags
+        if unwanted and cancel_if_still(instance, run, _WAITING, f"Halted by the budget. {reason}"):
             internals.tag_run(instance, run.run_id, {HALT_TAG: reason})
-            internals.cancel_queued_run(instance, run, f"Halted by the budget. {reason}")

@@ -1,7 +1,7 @@
 """Which runs are under way, and which belong to a command that is still alive."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -50,9 +50,18 @@ def clear_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
     fail_abandoned_runs(instance, workspace)
     for run in find_runs(instance, statuses=UNFINISHED):
         if COMMAND_TAG in run.tags and not _command_is_alive(workspace, run):
-            current = instance.get_run_by_id(run.run_id)
-            if current and not current.is_finished:
-                mark_canceled(instance, current, "The command that ran this has ended.")
+            cancel_if_still(instance, run, UNFINISHED, "The command that ran this has ended.")
+
+
+def cancel_if_still(
+    instance: dg.DagsterInstance, run: dg.DagsterRun, statuses: Collection[dg.DagsterRunStatus], why: str
+) -> bool:
+    """It may have moved on since it was listed. No process is signalled: Dagster would fail one that is starting."""
+    current = instance.get_run_by_id(run.run_id)
+    if current is None or current.status not in statuses:
+        return False
+    mark_canceled(instance, current, why)
+    return True
 
 
 def find_runs(instance: dg.DagsterInstance, limit: int | None = None, **filters: Any) -> list[dg.DagsterRun]:

@@ -55,11 +55,6 @@ def tag_run(instance: dg.DagsterInstance, run_id: str, tags: Mapping[str, str]) 
     instance.add_run_tags(run_id, tags)
 
 
-def cancel_queued_run(instance: dg.DagsterInstance, run: dg.DagsterRun, why: str) -> None:
-    instance.report_engine_event(why, run)
-    instance.run_coordinator.cancel_run(run.run_id)
-
-
 def mark_canceled(instance: dg.DagsterInstance, run: dg.DagsterRun, why: str) -> None:
     instance.report_run_canceled(run, why)
 

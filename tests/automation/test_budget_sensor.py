@@ -1,6 +1,12 @@
-"""The budget sensor, under the real daemon."""
+"""The budget sensor: one tick in this process, and a whole backfill under the real daemon."""
 
+import dagster as dg
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
+
+from stamp_dagster.automation.budget_sensor import budget_sensor
+from stamp_dagster.automation.definitions import build_definitions
 from stamp_dagster.automation.instance import open_instance
+from stamp_dagster.automation.runs import find_runs
 from stamp_dagster.resources.partitions import register
 from tests.automation.ui import backfills, materialise_from_the_ui, runs, sensor_says, stop_sensor
 from tests.standin import default_script, error
@@ -14,6 +20,37 @@ from tests.support import (
     serving,
     wait_for,
 )
+
+
+def test_a_halt_cancels_runs_that_wait_or_are_starting_and_never_one_that_has_started(
+    root, workspace, server, stamp, monkeypatch
+):
+    judge_file(root, "j", server, price=(0, 100), max_tokens=100)
+    server.cost = 0.01
+    live_volume(root, n=12, top="exploratory = true\ncap_usd = 0.04")
+    stamp("run", status=3)
+    definitions = build_definitions(workspace)
+    origin = RemoteJobOrigin(RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("stamp"), "repository"), "job")
+    with open_instance(workspace) as instance:
+        given = {"tags": {"dagster/partition": "j|v"}, "remote_job_origin": origin}
+        added = [
+            instance.add_run(dg.DagsterRun("job", status=dg.DagsterRunStatus(status), **given))
+            for status in ("QUEUED", "STARTING", "STARTED", "QUEUED", "QUEUED")
+        ]
+
+        def overtaken(*arguments, **filters):
+            listed = find_runs(*arguments, **filters)
+            for run, kind in zip(added[3:], ("PIPELINE_STARTING", "PIPELINE_START"), strict=True):
+                instance.report_dagster_event(dg.DagsterEvent(kind, "job"), run.run_id)
+            return listed
+
+        monkeypatch.setattr("stamp_dagster.automation.budget_sensor.find_runs", overtaken)
+        given = {"definitions": definitions, "resources": definitions.resources}
+        with dg.build_sensor_context(instance_ref=instance.get_ref(), **given) as context:
+            budget_sensor.evaluate_tick(context)
+        after = [instance.get_run_by_id(run.run_id) for run in added]
+    assert [run.status.value for run in after] == ["CANCELED", "CANCELED", "STARTED", "CANCELED", "STARTED"]
+    assert ["Raise cap_usd" in run.tags.get("stamp/halted", "") for run in after] == [True, True, False, True, False]
 
 
 def test_a_paid_backfill_is_halted_near_the_cap_with_its_reason_and_raising_the_cap_resumes(
@@ -45,7 +82,7 @@ def test_a_paid_backfill_is_halted_near_the_cap_with_its_reason_and_raising_the_
         wait_for(reason_is_shown, "the reason on the sensor's page")
         assert "Raise cap_usd" in (root / "reports/v/index.html").read_text()
         assert 0.28 <= server.bill_usd <= 0.30
-        assert all("stamp/incomplete" in run["tags"] for run in runs(url) if run["status"] == "FAILURE")
+        assert [run for run in runs(url) if run["status"] == "FAILURE" and "stamp/incomplete" not in run["tags"]] == []
 
     edit(folder / "volume.toml", "cap_usd = 0.30", "cap_usd = 2")
     run_stamp(root, "run", status=3)

@@ -54,7 +54,7 @@ def test_the_history_is_in_its_stock_folders_at_any_path(instance, tmp_path):
 @pytest.mark.parametrize(
     ("before", "end", "after"),
     [
-        ("QUEUED", internals.cancel_queued_run, "CANCELED"),
+        ("QUEUED", internals.mark_canceled, "CANCELED"),
         ("STARTED", internals.mark_canceled, "CANCELED"),
         ("STARTED", internals.mark_failed, "FAILURE"),
     ],
