@@ -1,6 +1,7 @@
 """Asks a running UI what its pages show, and presses its buttons."""
 
 import os
+import time
 
 from playwright.sync_api import expect
 
@@ -14,7 +15,9 @@ def repository(url, fields):
 
 
 def _sensor(url, name):
-    fields = "sensors { name sensorState { id ticks(limit: 1, statuses: [SKIPPED, SUCCESS, FAILURE]) { skipReason } } }"
+    fields = """sensors { name sensorState { id status
+        latest: ticks(limit: 1) { status }
+        ticks(limit: 1, statuses: [SKIPPED, SUCCESS, FAILURE]) { skipReason } } }"""
     [state] = (one["sensorState"] for one in repository(url, fields)["sensors"] if one["name"] == name)
     return state
 
@@ -26,9 +29,17 @@ def sensor_says(url, name):
 
 
 def stop_sensor(url, name):
+    """As each tick begins and ends, the daemon reads the sensor's state and writes it back. That can undo a stop."""
     mutation = "mutation($id: String!) { stopSensor(id: $id) { __typename } }"
-    stopped = graphql(url, mutation, id=_sensor(url, name)["id"])
-    assert stopped == {"stopSensor": {"__typename": "StopSensorMutationResult"}}
+
+    def stays_stopped():
+        stopped = graphql(url, mutation, id=_sensor(url, name)["id"])
+        assert stopped == {"stopSensor": {"__typename": "StopSensorMutationResult"}}
+        wait_for(lambda: _sensor(url, name)["latest"] != [{"status": "STARTED"}], "its last tick to end", pause=1)
+        time.sleep(5)
+        return _sensor(url, name)["status"] == "STOPPED"
+
+    wait_for(stays_stopped, "the sensor to stay off")
 
 
 def runs(url, volume=None):
