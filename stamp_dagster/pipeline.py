@@ -10,8 +10,9 @@ import pandas as pd
 from pandera.typing import Series
 from pydantic import create_model
 
-from stamp_dagster.core.figures import Figures, mark_exploratory
+from stamp_dagster.core.figures import Figures, as_dev, mark_exploratory, under_usual_ids
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.split import on_side
 from stamp_dagster.core.step import STAGES, Step, call, parameters_of, step
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows, Schema
@@ -111,7 +112,17 @@ def graph() -> dict[str, Step]:
     return steps
 
 
+def in_use(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A step's inputs as it gets them. No study has to know of a split: it sees one side, under the usual ids."""
+    study: Study = values["study"]
+    earlier = [name for name, one in graph().items() if one.makes_figures and name != figures.name and name in values]
+    return on_side(study.split, values) | {name: under_usual_ids(values[name]) for name in earlier if study.on_dev}
+
+
 def run_step(one: Step, values: Mapping[str, Any]) -> Any:
     """What the step makes of these inputs. Each figure says whether it is exploratory."""
-    made = one.run(values)
-    return mark_exploratory(values["study"], made) if one.makes_figures else made
+    made = one.run(in_use(values))
+    if not one.makes_figures:
+        return made
+    marked = mark_exploratory(values["study"], made)
+    return as_dev(marked) if values["study"].on_dev else marked

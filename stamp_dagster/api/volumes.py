@@ -53,12 +53,13 @@ def check(volume: str, workspace: Folder = None) -> pd.DataFrame:
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.studies import declared
     from stamp_dagster.studies.grading.estimate import CostEstimate, estimate_volume, spent_usd, suggested_cap_usd
+    from stamp_dagster.studies.volume.sealing import before_sealing
 
     paths = workspace_at(workspace)
     read = read_volume(paths, volume)
     study = read.study
     estimates = _off_the_loop(estimate_volume, paths, read, declared("budget", "cells_to_budget_for"))
-    warn_caller(study.warnings, str)
+    warn_caller([*study.warnings, *before_sealing(paths, read)], str)
     if study.called and not study.may_call:
         warn_caller([f"{volume} calls no judge until it is sealed, or its plan has exploratory = true."])
     by_judge = {one.judge: one for one in estimates}

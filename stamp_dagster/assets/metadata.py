@@ -12,10 +12,11 @@ from stamp_dagster.assets.lineage import figure_links
 from stamp_dagster.core.attempts import reasons_for_stopping
 from stamp_dagster.core.figures import Figures
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.split import among
 from stamp_dagster.core.step import Step, call
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import FAIL
-from stamp_dagster.pipeline import gather_results
+from stamp_dagster.pipeline import gather_results, in_use
 from stamp_dagster.publishing import pages
 from stamp_dagster.publishing.public_plan import public_study
 from stamp_dagster.record.seats import read_seats
@@ -27,9 +28,17 @@ PREVIEW_CHARS = 120
 def metadata_of(step: Step, table: pd.DataFrame, values: Mapping[str, Any]) -> dict[str, Any]:
     """``values`` holds all that the step was given, and its result as ``made``."""
     shows = filter(None, [step.show, _show_calls if step.paid else None, _OF_THE_WHOLE.get(step.name)])
+    rows = len(table)
+    volume = values["volume"].in_use()
+    values = {**values, "volume": volume}
+    if (split := volume.study.split) and step.is_source and "draw_id" in table:
+        table = values["made"] = among(volume.draws, table)
+    shown = in_use({**values, step.name: values["made"]})
+    shown["made"] = shown[step.name]
     return {
-        "dagster/partition_row_count": len(table),
-        **{key: value for show in shows for key, value in call(show, values).items()},
+        "dagster/partition_row_count": rows,
+        **({"split": f"Only {split.side} items are shown."} if split else {}),
+        **{key: value for show in shows for key, value in call(show, shown).items()},
         "preview": preview(_showable(step, table, values)),
         **column_lineage(step),
         "sources": values["study"].sources,

@@ -90,7 +90,7 @@ class Caller:
         if not self.may_see(cell):
             raise InputError(f"{self.name}'s data terms do not allow held-out items.")
         case = shortened(cell.case, self.file.shorten_to_chars)
-        return self._judge.request(case, own_prompt(self.study, self.file, cell.prompt))
+        return self._judge.request(case, own_prompt(self.study, self.file, cell))
 
     def calls(self, cells: Sequence[GradingCell]) -> list[PricedCall]:
         """The call for each cell that the judge may see. After an overrun, the price alone is not trusted."""
@@ -123,9 +123,9 @@ class Caller:
         sent = _Sent()
         with self._turn() if calls else nullcontext():
             if missing := self.missing(calls):
-                answered = self._answered(stage, calls) if len(missing) < len(calls) else None
+                answered = self._answered(calls) if len(missing) < len(calls) else None
                 sent = self._send(stage, missing, answered)
-        replies = journal.results(self.ledger, self.account, stage)
+        replies = journal.results(self.ledger, self.account) if calls else {}
         given_up = self._notes.unusable()
         owed = {call.key for call in missing if call.key not in sent.failed or call.cell.draw_id not in given_up}
         stop = sent.stop or outage(self.name)
@@ -176,9 +176,9 @@ class Caller:
                 f"setting was at fault: {retry_command(self.account)}"
             )
 
-    def _answered(self, stage: str, calls: Sequence[PricedCall]) -> PricedCall | None:
+    def _answered(self, calls: Sequence[PricedCall]) -> PricedCall | None:
         """The cheapest of these calls that the journal shows a model to have answered."""
-        replies = journal.results(self.ledger, self.account, stage)
+        replies = journal.results(self.ledger, self.account)
         for call in sorted((call for call in calls if call.key in replies), key=lambda call: call.reserved_nano):
             if self.read(call.cell, replies[call.key]).answered:
                 return call

@@ -12,13 +12,13 @@ from stamp_dagster.calls.exchange import Case, Prompt, Request
 from stamp_dagster.calls.prompts import SCREEN
 from stamp_dagster.core.attempts import PLACE
 from stamp_dagster.core.criterion import Criterion
-from stamp_dagster.core.judge_file import JudgeFile
+from stamp_dagster.core.judge_file import Example, JudgeFile
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.table_options import FIRST_READING
 from stamp_dagster.core.turns import Turn, shown_turns
 from stamp_dagster.scales import UNNAMED
 
-_CASE_COLUMNS = ["draw_id", "held_out", "criterion", "question", "messages", "context", "answer", "answer_b"]
+_CASE_COLUMNS = ["draw_id", "item_id", "held_out", "criterion", "question", "messages", "context", "answer", "answer_b"]
 _KEY_JSON = json.JSONEncoder(sort_keys=True, default=str)
 
 
@@ -33,6 +33,7 @@ class GradingCell:
     attempt: int = 0
     criterion_id: str = ""
     swapped: bool = False
+    item_id: str = ""
 
     @property
     def place(self) -> tuple[str, str, bool, str, int]:
@@ -55,12 +56,25 @@ def prompt_of(study: Study, name: str) -> Prompt:
     return Prompt(name, study.versions[f"prompt/{name}"])
 
 
-def own_prompt(study: Study, file: JudgeFile, planned: Prompt) -> Prompt:
+def own_prompt(study: Study, file: JudgeFile, cell: GradingCell) -> Prompt:
     """What this judge gets in place of a plan's prompt. The screen asks another question, in words of its own."""
+    planned = cell.prompt
     if not file.has_own_prompt or (planned.name, planned.template) == (SCREEN.name, None):
         return planned
     prompt = prompt_of(study, file.prompt) if file.prompt else planned
-    return replace(prompt, system=file.system, reply_format=file.reply)
+    examples = tuple(one for one in file.example if _may_show(one, cell))
+    return replace(prompt, system=file.system, reply_format=file.reply, examples=examples)
+
+
+def _may_show(example: Example, cell: GradingCell) -> bool:
+    """An example from a draw's own item would give its label away."""
+    own = example.item_id == cell.item_id != "" or is_example_of(example, cell.case)
+    return not own and (example.criterion_id == cell.criterion_id or "" in (example.criterion_id, cell.criterion_id))
+
+
+def is_example_of(example: Example, case: Case) -> bool:
+    same_answers = {example.answer, example.answer_b} == {case.answer, case.answer_b}
+    return same_answers and (example.conversation, example.context) == (case.conversation, case.context)
 
 
 def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Criterion = UNNAMED) -> list[GradingCell]:
@@ -68,7 +82,7 @@ def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Crite
     scale = criterion.scale
     draws = criterion.as_asked(draws)
     cells = []
-    for draw_id, held_out, wording, question, messages, context, *answers in draws[_CASE_COLUMNS].to_numpy():
+    for draw_id, item_id, held_out, wording, question, messages, context, *answers in draws[_CASE_COLUMNS].to_numpy():
         # The first reading showed a question beside messages to labellers alone.
         question = "" if not question.strip() or (messages and study.reading == FIRST_READING) else question
         if messages:
@@ -87,7 +101,8 @@ def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Crite
                 answer_b=second,
                 question=question,
             )
-            cells.append(GradingCell(draw_id, case, prompt, bool(held_out), criterion_id=criterion.id, swapped=swapped))
+            place = {"criterion_id": criterion.id, "swapped": swapped, "item_id": item_id}
+            cells.append(GradingCell(draw_id, case, prompt, bool(held_out), **place))
     return cells
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from stamp_dagster.core.judge_file import Example
 from stamp_dagster.core.reply_format import ReplyFormat
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import LATEST_READING
@@ -59,6 +60,7 @@ class Prompt:
     """The template of the judge's own system message."""
     reply_format: ReplyFormat | None = None
     """The judge's own. With one, no format is forced on the model."""
+    examples: tuple[Example, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +137,8 @@ class ReplyReading:
     """False if no model answered: an error, an empty reply or a replay. Only that explains a cost of 0."""
     remote: bool = False
     """The server says that it passed the call on to another host."""
+    score: float | None = None
+    """The number that the judge stated, where its verdict was read from one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ Data terms, the reservation, the journal and retries stand around it, in ``Calle
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -87,7 +88,10 @@ class Judge(ABC):
         if reply.failure:
             cost_usd = 0.0 if reply.failure == "not_sent" else None
             return ReplyReading("retry", cause="outage", cost_usd=cost_usd, answered=False)
-        return self.read_fault(reply) or self.read_reply(request, reply)
+        reading = self.read_fault(reply) or self.read_reply(request, reply)
+        if self.file.fail_threshold is None:
+            return reading
+        return replace(reading, verdict=self.file.verdict_at_threshold(reading.verdict, reading.probability))
 
     @property
     def serial(self) -> bool:

@@ -11,10 +11,10 @@ from stamp_dagster.calls.loose_json import at, storable, text_at
 from stamp_dagster.calls.patterns import SECONDS_A_PATTERN, pattern_problem
 from stamp_dagster.calls.reader import JSON_FIELDS, cause_of_no_verdict, quotable_in, skeleton, unwrap
 from stamp_dagster.core.errors import InputError, quote
-from stamp_dagster.core.reply_format import ReplyFormat
+from stamp_dagster.core.reply_format import FREE_TEXT, ReplyFormat
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.words import fold
-from stamp_dagster.formats.cells import is_number, number
+from stamp_dagster.formats.cells import number_in
 from stamp_dagster.formats.grids import as_text
 from stamp_dagster.formats.verdict_words import VerdictWords, grading
 from stamp_dagster.scales.pass_fail import PASS_FAIL
@@ -47,6 +47,8 @@ def check_reply_format(form: ReplyFormat) -> Iterator[str]:
 
 
 def read_own(text: str, case: Case, form: ReplyFormat) -> ReplyReading:
+    if form is FREE_TEXT:
+        return ReplyReading("keep", text=text, ask_again=False)
     quotable = quotable_in(case)
     own = unwrap(text, quotable)
     try:
@@ -57,7 +59,8 @@ def read_own(text: str, case: Case, form: ReplyFormat) -> ReplyReading:
     values = {one.value for one in found}
     verdicts = {read_value(value, case.scale, form) for value in values}
     # A 4 and a 5 disagree, even where both would pass.
-    if len(verdicts) != 1 or len({number(value) for value in map(fold, values) if is_number(value)}) > 1:
+    scores = set(map(number_in, values)) - {None}
+    if len(verdicts) != 1 or len(scores) > 1:
         return ReplyReading("keep", cause="unreadable", text=text)
     if (verdict := verdicts.pop()) is None:
         # If the file maps nothing at all, a second reply would be as useless.
@@ -66,7 +69,8 @@ def read_own(text: str, case: Case, form: ReplyFormat) -> ReplyReading:
         return ReplyReading("keep", cause=cause, ask_again=may_help, text=text, warning=UNMAPPED)
     if echoed:
         return ReplyReading("keep", cause="echoed", text=text)
-    return ReplyReading("keep", verdict, reason=found[-1].reason or storable(own), text=text)
+    reason = found[-1].reason or storable(own)
+    return ReplyReading("keep", verdict, reason=reason, text=text, score=next(iter(scores), None))
 
 
 def stated_values(text: str, case: Case, form: ReplyFormat) -> list[str]:

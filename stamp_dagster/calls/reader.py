@@ -77,13 +77,16 @@ def _first_cause(own: str, quotable: str, scale: Scale) -> str | None:
 
 def unwrap(text: str, quotable: str) -> str:
     """Drop one leading block of thought, and one Markdown fence around all the rest."""
+    text = without_thought(text, quotable)
+    fenced = _FENCE.fullmatch(text)
+    return fenced[2].strip() if fenced else text
+
+
+def without_thought(text: str, quotable: str = "") -> str:
     text = text.lstrip("\ufeff").strip()
     # Some chat templates open the block themselves. Then only the judge may have been the source of its end.
     opened = text.startswith("<think>") or not ("think>" in quotable or text.startswith(("{", "`", "~")))
-    if opened and text.count("</think>") == 1:
-        text = text.partition("</think>")[2].strip()
-    fenced = _FENCE.fullmatch(text)
-    return fenced[2].strip() if fenced else text
+    return text.partition("</think>")[2].strip() if opened and text.count("</think>") == 1 else text
 
 
 def _fields(text: str) -> dict[str, Any]:

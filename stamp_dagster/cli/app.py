@@ -16,6 +16,7 @@ from stamp_dagster import __version__
 from stamp_dagster.cli import (
     budget,
     cluster,
+    compare,
     explain,
     export,
     importing,
@@ -27,6 +28,7 @@ from stamp_dagster.cli import (
     screen,
     seal,
     seat,
+    tune,
     workspace,
 )
 from stamp_dagster.cli.stops import explain_stops
@@ -72,6 +74,8 @@ for command in (
     seal.seal,
     seal.amend,
     run.run,
+    compare.compare,
+    tune.tune,
     workspace.ui,
     budget.budget,
     explain.explain,

@@ -18,6 +18,8 @@ def check(name: VolumeName) -> None:
     from stamp_dagster.studies import declared
     from stamp_dagster.studies.grading.estimate import estimate_volume, spent_usd, suggested_cap_usd
     from stamp_dagster.studies.grading.report import about_exposure, estimate_table
+    from stamp_dagster.studies.volume.report import about_split
+    from stamp_dagster.studies.volume.sealing import before_sealing
 
     workspace = Workspace.current()
     volume = read_volume(workspace, name)
@@ -29,11 +31,15 @@ def check(name: VolumeName) -> None:
         counted(len(study.roster), "judge"),
     )
     say(f"{name} is valid: {', '.join(sizes)}.")
-    for warning in study.warnings:
+    if study.split:
+        say(about_split(study.split))
+    for warning in (*study.warnings, *before_sealing(workspace, volume)):
         say(f"Note: {warning}")
     if not estimates:
         return say("It calls no judge, so it costs nothing.")
-    if not study.may_call:
+    if study.on_dev:
+        say(f"These calls are on dev items, and need exploratory = true. Check {name} again once it is sealed.")
+    elif not study.may_call:
         say(f"Before it can call a judge, seal it (`stamp seal {name} --by NAME`) or set exploratory = true.")
     print_table(estimate_table(estimates))
     if not any(one.allowance_usd for one in estimates):

@@ -71,16 +71,21 @@ def _tables(workspace: Workspace, results: "Results") -> "PublicTables":
         raise InputError(f"{study.volume}'s report is older than its tables. Run `stamp run {study.volume}` first.")
     if changes := changes_since(workspace, study.volume, study.sources):
         stale = f"{study.volume} is stale: {in_words(changes)}."
-        if _held_out_now(workspace, study.volume) & set(tables["draws"].query("not held_out")["draw_id"]):
-            raise InputError(f"{stale} Its report shows draws that are now held out. Run `stamp run {study.volume}`.")
+        if _hidden_now(workspace, study.volume) & set(tables["draws"].query("not held_out")["draw_id"]):
+            raise InputError(
+                f"{stale} Its report shows draws that are now held out, or kept for the test. "
+                f"Run `stamp run {study.volume}`."
+            )
         print(printable(f"Warning: {stale} These are the figures of its last run."), file=sys.stderr)
     return public_tables(study, tables)
 
 
-def _held_out_now(workspace: Workspace, volume: str) -> set[str]:
+def _hidden_now(workspace: Workspace, volume: str) -> set[str]:
     """Raises ``InputError`` where the volume's files can't say."""
     from stamp_dagster.pipeline import read_volume
 
     if volume not in workspace.volumes():
         return set()
-    return set(read_volume(workspace, volume, enforce=False).draws.query("held_out")["draw_id"])
+    read = read_volume(workspace, volume, enforce=False)
+    unseen = read.draws["item_id"].isin(read.test_items) & read.study.on_dev
+    return set(read.draws.loc[read.draws["held_out"] | unseen, "draw_id"])

@@ -51,6 +51,10 @@ def enforce(required: Iterable[str] | None, volumes: Sequence["Results"]) -> Non
             if outcome.get("warning"):
                 said = [f"{name} passes in {results.volume}.", *limits_of_pass(outcome)]
                 print(printable(" ".join(said)), file=sys.stderr)
+        elif results.on_dev:
+            misses.append(
+                f"{name} is required to pass, but {results.volume} is not sealed, and dev items decide nothing."
+            )
         else:
             state = f"its outcome is {outcome.value}" if outcome and results.complete else "its trial is unfinished"
             misses.append(f"{name} is required to pass, but in {results.volume} {state}.")

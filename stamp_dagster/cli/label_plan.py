@@ -77,7 +77,7 @@ def _from_labels(name: str, judge: str | None, criterion: str | None, chance: fl
     from stamp_dagster.warehouse.stored import last_stored
 
     workspace = Workspace.current()
-    volume = read_volume(workspace, name)
+    volume = read_volume(workspace, name).in_use()
     study = volume.study
     judges = volume.study.plan.judges
     judge = judge or (judges and judges.tier_one) or (study.roster[0] if len(study.roster) == 1 else "")

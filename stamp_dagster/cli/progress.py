@@ -1,4 +1,4 @@
-"""Progress bars for ``stamp run``."""
+"""Progress bars for calls to judges."""
 
 import sys
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class _Bars(Watcher):
         spent = dollars(progress.spent_nano / 1e9)
         if key not in self._tasks:
             self._tasks[key] = self._display.add_task(", ".join(key), total=progress.total, spent=spent)
-        self._display.update(self._tasks[key], completed=progress.done, spent=spent)
+        self._display.update(self._tasks[key], total=progress.total, completed=progress.done, spent=spent)
 
     def warn(self, text: str) -> None:
         self._display.console.print(printable(text), markup=False, highlight=False, soft_wrap=True)

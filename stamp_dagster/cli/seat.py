@@ -98,8 +98,10 @@ def _current_run(name: str) -> "CurrentRun":
 
     workspace = Workspace.current()
     volume = read_volume(workspace, name)
+    if volume.study.on_dev:
+        raise InputError(f"{name} is not sealed, and its dev items decide no seat. Seal it, and run it.")
     folder = workspace.reports / name
     results = read_results(folder) if (folder / "figures.json").is_file() else None
     if results is None or not results.complete or changes_since(workspace, name, results.sources):
         raise InputError(f"{name} has no complete result for its present files. Run `stamp run {name}` first.")
-    return CurrentRun(volume, results)
+    return CurrentRun(volume.in_use(), results)

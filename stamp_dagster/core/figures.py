@@ -9,11 +9,14 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, PrivateAttr, model_validator
 
 from stamp_dagster.core.selection import Selection
+from stamp_dagster.core.split import DEV
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.subject import Subject
 
 Value = bool | int | float | str | None
 _CRITERIA = "criteria/"
+ON_DEV = f"{DEV}/"
+_OF_BOTH_SIDES = ("file/", "spend/", "run/")
 
 
 class Figure(BaseModel):
@@ -30,6 +33,8 @@ class Figure(BaseModel):
     high: float | None = None
     n: int | None = None
     exploratory: bool = True
+    labels_used_in: list[str] | None = None
+    """The volumes in which its judge's model had been scored on these labels before the seal."""
     note: str | None = None
     meaning: str | None = None
     formula: str | None = None
@@ -150,6 +155,7 @@ def prefix_of(criterion_id: str) -> str:
 
 def split_id(figure_id: str) -> tuple[str, str]:
     """The id of a figure's criterion, which may be blank, and its usual id."""
+    figure_id = figure_id.removeprefix(ON_DEV)
     if not figure_id.startswith(_CRITERIA):
         return "", figure_id
     criterion_id, _, usual = figure_id.removeprefix(_CRITERIA).partition("/")
@@ -164,6 +170,18 @@ def figures_behind(criterion_id: str, figures: Figures) -> Figures:
     return shared | {name.removeprefix(prefix): one for name, one in figures.items() if name.startswith(prefix)}
 
 
+def as_dev(figures: Figures) -> Figures:
+    """Under the ids that they have before a split volume is sealed, when the intake itself is not measured."""
+    waiting = not_measured("Test items decide it, once the volume is sealed.")
+    moved = {name if name.startswith(_OF_BOTH_SIDES) else ON_DEV + name: one for name, one in figures.items()}
+    return moved | {name: waiting for name in figures if split_id(name)[1].startswith("intake/")}
+
+
+def under_usual_ids(figures: Figures) -> Figures:
+    """Undoes ``as_dev``."""
+    return {name.removeprefix(ON_DEV): one for name, one in figures.items() if ON_DEV + name not in figures}
+
+
 def traced(
     figures: Mapping[str, Figure], subject: Subject | None = None, selection: Selection | None = None
 ) -> Figures:
@@ -172,7 +190,11 @@ def traced(
 
 
 def mark_exploratory(study: Study, figures: Mapping[str, Figure]) -> Figures:
-    return {name: one.but(exploratory=one.subject.needs.exploratory_in(study)) for name, one in figures.items()}
+    def marked(one: Figure) -> Figure:
+        needs = one.subject.needs
+        return one.but(exploratory=needs.exploratory_in(study), labels_used_in=needs.labels_used_in(study) or None)
+
+    return {name: marked(one) for name, one in figures.items()}
 
 
 def to_table(figures: Mapping[str, Figure]) -> pd.DataFrame:

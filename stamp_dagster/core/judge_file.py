@@ -2,12 +2,14 @@
 
 import re
 from datetime import date
+from math import isnan
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stamp_dagster.core.reply_format import ReplyFormat
-from stamp_dagster.core.section import ConfigSection, Name, Words
+from stamp_dagster.core.section import ConfigSection, Identifier, Name, Words
+from stamp_dagster.core.words import FAIL, PASS
 
 UNKNOWN = "unknown"
 RECORDED = "recorded"
@@ -82,6 +84,19 @@ class Rule(ConfigSection):
     reason: str = ""
 
 
+class Example(ConfigSection):
+    """A labelled draw that a judge is shown with every other."""
+
+    item_id: Identifier = ""
+    criterion_id: Identifier = ""
+    conversation: str = ""
+    context: str = ""
+    answer: str
+    answer_b: str = ""
+    verdict: str
+    note: str = ""
+
+
 class JudgeFile(ConfigSection):
     kind: Annotated[str, AfterValidator(_kind)]
     model: str = ""
@@ -94,7 +109,13 @@ class JudgeFile(ConfigSection):
     """In place of the plan's."""
     system: str = ""
     reply: ReplyFormat | None = None
+    example: tuple[Example, ...] = ()
     logprobs: bool = False
+    fail_threshold: float | None = Field(None, ge=0, le=1)
+    """It fails a draw whose probability of FAIL is at least this, and passes any other that has a probability."""
+    verdicts_of: Name | None = None
+    """The recorded judge whose rows it reads, at a threshold of its own."""
+    tuned_from: Name | None = None
     requests_per_minute: float | None = Field(None, ge=0.1, le=1_000_000)
     concurrency: int | None = Field(None, ge=1, le=512)
     """Calls at once. None leaves it to the kind."""
@@ -130,11 +151,16 @@ class JudgeFile(ConfigSection):
     @property
     def has_own_prompt(self) -> bool:
         """Whether it is asked or read in a way of its own, so that it would be another judge under another prompt."""
-        return bool(self.prompt or self.system or self.reply)
+        return bool(self.prompt or self.system or self.reply or self.example)
 
     @property
     def window(self) -> int | None:
         return self.context_tokens if isinstance(self.context_tokens, int) else None
+
+    def verdict_at_threshold(self, verdict: str | None, probability: float | None) -> str | None:
+        if self.fail_threshold is None or probability is None or isnan(probability) or verdict not in (PASS, FAIL):
+            return verdict
+        return FAIL if probability >= self.fail_threshold else PASS
 
     def by_checkpoint(self) -> dict[str, "JudgeFile"]:
         """The file as it stands, and then as each checkpoint changes it, by a name for each."""

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from stamp_dagster.core.criterion_settings import Criteria
 from stamp_dagster.core.money import MOST_USD
 from stamp_dagster.core.section import ConfigSection, JudgeName, JudgeNames
+from stamp_dagster.core.split import Split
 from stamp_dagster.core.table_options import Tables
 
 DEFAULT_SEED = 20261005
@@ -40,6 +41,7 @@ class Plan(ConfigSection):
     criterion: str = ""
     criteria: Criteria = Field(default_factory=dict)
     judges: Judges | None = None
+    split: Split | None = None
     tables: Tables = Field(default_factory=Tables)
 
     @property

@@ -39,3 +39,7 @@ class ReplyFormat(ConfigSection):
         """A stated value is read as a table's cell is."""
         rules = tuple(filter(None, [self.pass_if]))
         return TableOptions(pass_words=self.pass_words, fail_words=self.fail_words, pass_if=rules)
+
+
+FREE_TEXT = ReplyFormat()
+"""Stands for a reply that is wanted for its text, and holds no verdict."""

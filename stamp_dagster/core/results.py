@@ -8,9 +8,10 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from stamp_dagster.core.criterion_settings import CriterionSettings
-from stamp_dagster.core.figures import Figure, Figures, figures_behind, prefix_of
+from stamp_dagster.core.figures import ON_DEV, Figure, Figures, figures_behind, prefix_of, under_usual_ids
 from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.seats import SeatEntry
+from stamp_dagster.core.split import DEV, SplitInUse
 from stamp_dagster.core.words import ALWAYS_PASS, DO_NOTHING
 
 
@@ -49,10 +50,24 @@ class Results(BaseModel):
     reference: str | None
     judges: tuple[Entrant, ...]
     seals: tuple[Seal, ...] = ()
+    split: SplitInUse | None = Field(None, exclude_if=lambda split: split is None)
     warnings: tuple[str, ...]
     sources: dict[str, str]
     figures: Figures
     _part_of: "tuple[Results, str] | None" = PrivateAttr(None)
+    _dev_ids: frozenset[str] = PrivateAttr(frozenset())
+
+    @property
+    def on_dev(self) -> bool:
+        return self.split is not None and self.split.side == DEV
+
+    def as_scored(self) -> Self:
+        """For a reader. Where the intake is not yet measured, the dev items' figures stand in its place."""
+        if not self.on_dev or self._dev_ids:
+            return self
+        scored = self.model_copy(update={"figures": under_usual_ids(self.figures)})
+        scored._dev_ids = frozenset(self.figures)
+        return scored
 
     @property
     def whole(self) -> "Results":
@@ -65,7 +80,9 @@ class Results(BaseModel):
 
     def id_in_volume(self, figure_id: str) -> str:
         """Of a figure that has this id here."""
-        return own if (own := prefix_of(self.criterion_id) + figure_id) in self.whole.figures else figure_id
+        if (own := prefix_of(self.criterion_id) + figure_id) not in self.whole.figures:
+            own = figure_id
+        return ON_DEV + own if ON_DEV + own in self._dev_ids else own
 
     @property
     def criterion_ids(self) -> list[str]:

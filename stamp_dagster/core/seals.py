@@ -1,8 +1,9 @@
 """A seal or an amendment, as reports show it."""
 
 from collections import Counter
+from collections.abc import Iterable
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Seen(BaseModel):
@@ -42,6 +43,12 @@ class Seal(BaseModel):
     material: bool
     """False for an amendment that can change no figure, such as a new title."""
     seen: Seen
+    used: dict[str, dict[str, int]] = Field(default_factory=dict, exclude_if=lambda used: not used)
+    """By judge and then by volume, how many deciding labels its model had already been scored on there."""
     signer: str
     """The fingerprint of the SSH key that signed it, if one did."""
     digest: str
+
+
+def earlier_uses_of(seals: Iterable[Seal], judge: str) -> dict[str, int]:
+    return {volume: n for seal in seals if seal.material for volume, n in seal.used.get(judge, {}).items()}

@@ -11,6 +11,7 @@ from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.seals import Seal
+from stamp_dagster.core.split import DEV, SplitInUse
 from stamp_dagster.core.table_options import LATEST_READING
 
 
@@ -45,6 +46,7 @@ class Study(BaseModel):
     repeated: tuple[str, ...] = ()
     """The judges whose recorded verdicts include repeats."""
     seals: tuple[Seal, ...] = ()
+    split: SplitInUse | None = None
 
     @classmethod
     def plan_model(cls) -> type[Plan]:
@@ -83,11 +85,20 @@ class Study(BaseModel):
         return bool(self.seals) and not self.plan.exploratory
 
     @property
+    def on_dev(self) -> bool:
+        return self.split is not None and self.split.side == DEV
+
+    @property
     def may_call(self) -> bool:
         return bool(self.seals) or self.plan.exploratory
 
     def require_leave_to_call(self) -> None:
         if self.called and not self.may_call:
+            if self.on_dev:
+                raise InputError(
+                    f"{self.volume} is not sealed, so it calls no judge. To work on its dev items, set exploratory = "
+                    "true in its volume.toml. Remove that when you are ready to seal."
+                )
             raise InputError(
                 f"{self.volume} is not sealed, so it calls no judge. Run `stamp seal {self.volume} --by NAME`, or set "
                 "exploratory = true in its volume.toml; it can then seat nobody."

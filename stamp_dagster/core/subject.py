@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from stamp_dagster.core.seals import Seen
+from stamp_dagster.core.seals import Seen, earlier_uses_of
 from stamp_dagster.core.study import Study
 
 
@@ -29,8 +29,14 @@ class Needs(BaseModel):
         return (any if self.any_one else all)(had for needed, had in checks if needed)
 
     def exploratory_in(self, study: Study) -> bool:
-        """True unless a binding seal, and every material amendment, came before the figure could be known."""
-        return not study.binding or any(self.met_by(seal.seen) for seal in study.seals if seal.material)
+        """True unless a binding seal and every material amendment came before it could be known, on unused labels."""
+        known = any(self.met_by(seal.seen) for seal in study.seals if seal.material)
+        return not study.binding or known or bool(self.labels_used_in(study))
+
+    def labels_used_in(self, study: Study) -> list[str]:
+        """The volumes in which one of its judges' models had already been scored on its labels."""
+        judges = self.verdicts if self.labels and not self.any_one else ()
+        return sorted({volume for judge in judges for volume in earlier_uses_of(study.seals, judge)})
 
 
 class Subject(BaseModel):

@@ -1,6 +1,6 @@
 """What every table's schema shares, and which of its columns anyone may see."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import dropwhile
 from typing import Any, TypeVar
@@ -110,6 +110,13 @@ Rows = TypeAliasType("Rows", pd.DataFrame, type_params=(Schema_co,))
 """``Rows[Draws]`` is a DataFrame that fits ``Draws``."""
 Tables = Mapping[str, pd.DataFrame]
 """A volume's tables, by the names of their steps."""
+
+
+def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """Rows of plain Python values, with None for every kind of null."""
+    names = list(map(str, table))
+    cells = table.astype(object).where(table.notna(), None)
+    return (dict(zip(names, row, strict=True)) for row in cells.to_numpy().tolist())
 
 
 @cache

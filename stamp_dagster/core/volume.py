@@ -1,13 +1,14 @@
 """A volume as it was read from its folder."""
 
-from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import pandas as pd
 
 from stamp_dagster.core.changes import Drift
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.split import DEV, TEST, Side, among
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.words import NAME_RULE, is_name
 
@@ -22,6 +23,27 @@ class Volume(Generic[Study_co]):
     gradings: pd.DataFrame
     drift: Drift | None = None
     """How it differs from its seal, if it has one."""
+    test_items: frozenset[str] = frozenset()
+
+    @property
+    def sides(self) -> "pd.Series[str]":
+        """Of each draw, where there is a split."""
+        return self.draws["item_id"].isin(self.test_items).map({True: TEST, False: DEV})
+
+    @property
+    def dev_draws(self) -> set[str]:
+        return set(self.on(DEV).draws["draw_id"]) if self.study.split else set()
+
+    def on(self, side: Side) -> Self:
+        """With one side's rows alone. A volume with no split stays whole."""
+        if not self.study.split:
+            return self
+        draws = self.draws[self.sides == side].reset_index(drop=True)
+        return replace(self, draws=draws, labels=among(draws, self.labels), gradings=among(draws, self.gradings))
+
+    def in_use(self) -> Self:
+        """With only the rows that may now be graded, scored or shown."""
+        return self.on(self.study.split.side) if self.study.split else self
 
 
 class ReadVolume(Protocol):

@@ -112,6 +112,10 @@ def number(text: str) -> float:
     return float(found[1].replace(",", ".")) / (100 if found[2] else 1)
 
 
+def number_in(text: str) -> float | None:
+    return number(text) if is_number(fold(text)) else None
+
+
 def probability(text: str) -> float | None:
     if text.lower() in NO_NUMBER:
         return None

@@ -31,6 +31,7 @@ from stamp_dagster.scales import UNNAMED
 
 OPTIONAL_BY = {"labeller": ("at", "selection_probability"), "judge": ("repeat", "probability", "truncated", "cause")}
 """The optional columns of a table of verdicts, by the column that says who gave each."""
+SCORE = "score"
 _CHECKED = {"draw_id", "verdict", *OPTIONAL_BY, *OPTIONAL_BY["labeller"], *OPTIONAL_BY["judge"]}
 
 
@@ -91,6 +92,8 @@ def read_gradings(
         probability=cells.convert(sheet, "probability", cells.probability, problems).astype(float),
         truncated=cells.convert(sheet, "truncated", cells.flag, problems).astype(bool),
     )
+    if options.pass_if and not sheet.find(SCORE):  # So that another threshold can be tried.
+        table[SCORE] = sheet.cells["verdict"]
     _refuse_two_spellings(sheet, table["judge"], problems)
     key = ["draw_id", "judge", "repeat", *further_columns("judge", criteria)]
     remedy = "Keep one, or number them from 0 in a repeat column." + _or_declare(sheet, key)
@@ -101,6 +104,12 @@ def read_gradings(
         problems.add(sheet.name, what, table.index[table["judge"] == judge][:1])
     warn_of_off_scale(sheet.name, table, problems)
     return table
+
+
+def recorded_scores(gradings: pd.DataFrame) -> "pd.Series[float]":
+    """The number behind each verdict, where the table has one."""
+    header = next((one for one in gradings if squash(str(one)) == SCORE), None)
+    return (gradings[header].map(cells.number_in) if header else pd.Series(index=gradings.index)).astype(float)
 
 
 def further_columns(who: str, criteria: Sequence[Criterion]) -> list[str]:

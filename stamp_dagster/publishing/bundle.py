@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, Workspace
+from stamp_dagster.core.tables import records
 from stamp_dagster.pipeline import graph
 from stamp_dagster.record.register import Register
 
@@ -100,13 +101,6 @@ def table_to_bytes(name: str, table: pd.DataFrame) -> bytes:
     """JSON lines keep every float and string exactly, and no spreadsheet runs them. Blank cells are left out."""
     blank = graph()[name].schema.published_columns()
     return lines_of({key: row[key] for key in blank if row[key] != blank[key]} for row in records(table))
-
-
-def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """Rows of plain Python values, with None for every kind of null."""
-    names = list(map(str, table))
-    cells = table.astype(object).where(table.notna(), None)
-    return (dict(zip(names, row, strict=True)) for row in cells.to_numpy().tolist())
 
 
 def table_from_bytes(name: str, data: bytes) -> pd.DataFrame:

@@ -17,10 +17,10 @@ from stamp_dagster.core.selection import Selection
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.subject import Subject
-from stamp_dagster.core.tables import Tables
+from stamp_dagster.core.tables import Tables, records
 from stamp_dagster.pipeline import graph
 from stamp_dagster.publishing.arithmetic import evaluate
-from stamp_dagster.publishing.bundle import FIGURES, TABLE_FILES, bundle_folder, records
+from stamp_dagster.publishing.bundle import FIGURES, TABLE_FILES, bundle_folder
 from stamp_dagster.publishing.recompute import recompute_steps
 from stamp_dagster.publishing.verify import open_bundle
 from stamp_dagster.record.journal import reading as journal

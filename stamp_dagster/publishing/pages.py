@@ -22,10 +22,11 @@ from stamp_dagster.report.blocks import ReportSection
 from stamp_dagster.report.criteria import placed, section_of
 from stamp_dagster.report.study_report import Material, Opening, PublicTables, StudyReport
 from stamp_dagster.report.tables import Table
-from stamp_dagster.report.terminal import print_table
+from stamp_dagster.report.terminal import print_blocks
 from stamp_dagster.scales import criteria_of
 
 Placed = TypeVar("Placed")
+Maker = Callable[[Material], ReportSection | None]
 _CRITERIA_PLACE = 10
 
 
@@ -46,7 +47,7 @@ def _in_order(by_place: Iterable[Mapping[int, Placed]]) -> list[Placed]:
 
 
 def _opening(results: Results) -> Opening:
-    return Opening.joined([report.opening(results) for report in _reports()])
+    return Opening.joined([report.opening(results.as_scored()) for report in _reports()])
 
 
 def conclusion(results: Results) -> str:
@@ -59,6 +60,7 @@ def scope(results: Results) -> str:
 
 
 def headline_tables(results: Results) -> list[Table]:
+    results = results.as_scored()
     parts = [results, *map(results.on, results.criterion_ids)]
     return [placed(table, part) for part in parts for report in _reports() for table in report.headline_tables(part)]
 
@@ -72,9 +74,9 @@ def sections(results: Results, tables: PublicTables, *, whole: bool = False) -> 
     """With no tables, there are no lists of draws. ``whole`` lifts the limits on those lists."""
     from stamp_dagster.report.page import other_figures
 
-    material = Material(results, tables, whole)
-    of_volume = [report.sections for report in _reports()]
-    of_criteria = [report.criterion_sections for report in _reports()]
+    material = Material(results.as_scored(), tables, whole)
+    of_volume = [_placing(report.sections) for report in _reports()]
+    of_criteria = [_placing(report.criterion_sections) for report in _reports()]
     if results.criterion_ids:
         for criterion in criteria_of(results.criteria):
             of_volume.append({_CRITERIA_PLACE: partial(_criterion_section, criterion, _in_order(of_criteria))})
@@ -84,14 +86,16 @@ def sections(results: Results, tables: PublicTables, *, whole: bool = False) -> 
     return [*made, other_figures(results, made, _styles())]
 
 
-def _criterion_section(
-    criterion: Criterion, makers: Iterable[Callable[[Material], ReportSection | None]], material: Material
-) -> ReportSection:
+def _placing(makers: Mapping[int, Maker]) -> dict[int, Maker]:
+    def place(make: Maker, material: Material) -> ReportSection | None:
+        return placed(make(material), material.results)
+
+    return {at: partial(place, make) for at, make in makers.items()}
+
+
+def _criterion_section(criterion: Criterion, makers: Iterable[Maker], material: Material) -> ReportSection:
     own = material.on(criterion)
-    blocks = [
-        f"Each label and verdict is {criterion.scale.wording}.",
-        *(placed(make(own), own.results) for make in makers),
-    ]
+    blocks = [f"Each label and verdict is {criterion.scale.wording}.", *(make(own) for make in makers)]
     return ReportSection(section_of(criterion.id), f"Criterion: {criterion.id}", blocks, criterion.id)
 
 
@@ -108,14 +112,16 @@ def write_report(results: Results, folder: Path, tables: PublicTables) -> None:
 
 
 def print_results(results: Results) -> None:
-    say(results.title)
+    results = results.as_scored()
+    opening = _opening(results)
+    say("\n".join([results.title, *opening.basis]))
     of_volume = [report.terminal for report in _reports()]
     of_criteria = [report.criterion_terminal for report in _reports()]
     for part in map(results.on, results.criterion_ids):
         say(f"\nCriterion: {part.criterion_id}")
         _print_passages(of_criteria, part)
     _print_passages(of_volume if results.criterion_ids else of_volume + of_criteria, results)
-    for sentence in _opening(results).standing:
+    for sentence in opening.standing:
         say(sentence)
     for warning in results.warnings:
         say(f"Note: {warning}")
@@ -125,11 +131,7 @@ def _print_passages(
     by_place: Iterable[Mapping[int, Callable[[Results], Iterable[str | Table]]]], results: Results
 ) -> None:
     for passage in _in_order(by_place):
-        for block in passage(results):
-            if isinstance(block, Table):
-                print_table(block)
-            else:
-                say(block)
+        print_blocks(passage(results))
 
 
 def write_index(workspace: Workspace) -> None:

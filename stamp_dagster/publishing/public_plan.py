@@ -10,11 +10,14 @@ from stamp_dagster.core.words import NOT_PUBLISHED
 
 _JUDGE_KEYS = {
     *("kind", "model", "max_tokens", "shorten_to_chars", "settings", "checkpoint", "rule", "otherwise"),
-    *("function", "prompt", "system", "reply", "logprobs"),
+    *("function", "prompt", "system", "reply", "logprobs", "fail_threshold", "verdicts_of", "tuned_from"),
     *("filed", "maker", "weights_published", "licence", "context_tokens", "own_hardware", "decision_model"),
     *("published", "price", "data_terms"),
 }
-"""How it judges and what is known of it, but not how it is reached: an address may hold a secret."""
+"""How it judges and what is known of it, but not how it is reached: an address may hold a secret.
+
+Nor its worked examples, which hold labellers' notes and draws that another volume may since have held out.
+"""
 _HARMLESS_WORDS = ("effort", "reasoning_effort", "think", "type", "verbosity")
 
 

@@ -25,7 +25,7 @@ _UNSEALED = {
 }
 _NO_FIGURE = ("title", "credit", "labellers", "price", "api_key_env", "headers_env")
 _PRIVATE = (
-    *("base_url", "api_key_env", "headers_env", "system", "settings", "checkpoint", "tokenizer"),
+    *("base_url", "api_key_env", "headers_env", "system", "example", "settings", "checkpoint", "tokenizer"),
     *("criterion", "criteria"),
     *("attack.lines", "attack.reverse_lines", "attack.hold_back"),
 )
@@ -107,15 +107,19 @@ def changes_between(before: Contents, after: Contents) -> list[Change]:
     return changes
 
 
-def planned_arrivals(changes: list[Change], known: Contents, sealed: Contents, round_size: int) -> set[Change]:
+def planned_arrivals(changes: list[Change], known: Contents, sealed: Contents, volume: Volume[Study]) -> set[Change]:
     """The additions that need no amendment.
 
     On each criterion, a labeller's labels or a judge's recorded verdicts may arrive once if there were none before.
     Where the plan gives the size of a round, labels may instead arrive at any time, up to that many for each labeller.
+    Rows about dev draws don't count as having been there.
     """
+    round_size = volume.study.plan.labels_to_come
+    dev = volume.dev_draws
 
     def source(key: str) -> str:
-        return str(json.loads(key)[:-1])
+        *who, draw = json.loads(key)
+        return str((who, draw in dev))
 
     arrivals: set[Change] = set()
     for section in ("labels", "gradings"):

@@ -9,8 +9,10 @@ from stamp_dagster.core.changes import Drift
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.study import Study
+from stamp_dagster.core.volume import Volume
 from stamp_dagster.record.register import Entry, Register
-from stamp_dagster.record.seal_rules import Contents, changes_between, planned_arrivals, sha256_of
+from stamp_dagster.record.seal_rules import Contents, changes_between, contents_of, planned_arrivals, sha256_of
 from stamp_dagster.record.signatures import signer_of
 
 ALLOWED_SIGNERS = "resources/allowed_signers"
@@ -70,15 +72,15 @@ class SealRecord:
             )
         return seals
 
-    def drift(self, contents: Contents, round_size: int) -> Drift:
+    def drift(self, volume: Volume[Study]) -> Drift:
         known = {section: dict(values) for section, values in self.entries[-1].get("contents", {}).items()}
         for entry in self._arrivals.read():
             for section, key, value in entry["rows"] if entry["after"] == self.seals[-1].digest else ():
                 known.setdefault(section, {})[key] = value
         # An amendment that leaves figures as they stand, such as a new title, must not buy another round of labels.
         sealed: Contents = next((one.get("contents", {}) for one in reversed(self.entries) if one["material"]), {})
-        changes = changes_between(known, contents)
-        arrived = planned_arrivals(changes, known, sealed, round_size)
+        changes = changes_between(known, contents_of(volume))
+        arrived = planned_arrivals(changes, known, sealed, volume)
         return Drift([one for one in changes if one not in arrived], [one for one in changes if one in arrived])
 
     def keep_arrivals(self, drift: Drift) -> None:

@@ -4,12 +4,18 @@ Rounds, sheets and labels in the record all hold tasks' ids, in their ``draw_id`
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.record.rounds import SHOWN
+
+Ids = TypeVar("Ids", str, "pd.Series[str]")
+
+
+def task_id(criterion: Criterion, draw_id: Ids) -> Ids:
+    return f"{criterion.id}/" * bool(criterion.id) + draw_id
 
 
 def tasks_of(criteria: Sequence[Criterion], draws: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
@@ -18,7 +24,7 @@ def tasks_of(criteria: Sequence[Criterion], draws: pd.DataFrame, labels: pd.Data
     for criterion in criteria:
         scale: Any = criterion.scale.for_labels(set(criterion.rows(labels)["verdict"].unique()))
         own = criterion.as_asked(draws)[["item_id", "held_out", *SHOWN, "answer_b"]].assign(
-            draw_id=f"{criterion.id}/" * bool(criterion.id) + draws["draw_id"],
+            draw_id=task_id(criterion, draws["draw_id"]),
             draw=draws["draw_id"],
             criterion_id=criterion.id,
             scale=scale,

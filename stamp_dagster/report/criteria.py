@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar, cast
 
+from stamp_dagster.core.figures import ON_DEV
 from stamp_dagster.core.results import Results
 from stamp_dagster.core.scale import Scale
+from stamp_dagster.core.split import DEV
 from stamp_dagster.core.words import on_each
 from stamp_dagster.report.blocks import Block, Folded, Gallery, ReportSection
 from stamp_dagster.report.tables import Cell, Table
@@ -44,9 +46,13 @@ def placed(block: Placed, part: Results) -> Placed:
         link = cell.link and f"#{name_on(criterion, cell.link.removeprefix('#'))}"
         return Cell(cell.text, cell.figure_id and part.id_in_volume(cell.figure_id), link)
 
+    def titled(title: str, *, has_figures: bool = True) -> str:
+        on = ", ".join(filter(None, [criterion, DEV * (part.on_dev and has_figures)]))
+        return f"{title} ({on})" if on else title
+
     moved: Block | None = block
     match block:
-        case _ if not criterion:
+        case _ if not (criterion or part.on_dev):
             pass
         case ReportSection():
             moved = replace(
@@ -54,13 +60,13 @@ def placed(block: Placed, part: Results) -> Placed:
             )
         case Table():
             rows = [list(map(place, row)) for row in block.rows]
-            moved = replace(block, name=name_on(criterion, block.name), title=f"{block.title} ({criterion})", rows=rows)
+            moved = replace(block, name=name_on(criterion, block.name), rows=rows)
+            moved = replace(
+                moved, title=titled(block.title, has_figures=any(ON_DEV in one for one in moved.figure_ids))
+            )
         case Gallery():
             moved = Gallery(
-                [
-                    replace(one, name=name_on(criterion, one.name), title=f"{one.title} ({criterion})")
-                    for one in block.plots
-                ]
+                [replace(one, name=name_on(criterion, one.name), title=titled(one.title)) for one in block.plots]
             )
         case Folded():
             moved = replace(block, table=placed(block.table, part))

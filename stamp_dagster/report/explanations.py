@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from stamp_dagster.core.figures import Figure, split_id
+from stamp_dagster.core.figures import ON_DEV, Figure, split_id
 from stamp_dagster.core.results import Results
+from stamp_dagster.core.split import DEV
 from stamp_dagster.report import numbers
 from stamp_dagster.report.criteria import name_on
 from stamp_dagster.report.study_report import FigureStyle, TableLink
@@ -62,11 +63,10 @@ def card(results: Results, figure_id: str, styles: Styles) -> FigureCard:
     ]
     formula = entry.get("formula", "")
     result = "" if formula in ("", repr(figure.value)) else f"\n= {figure.value!r}"
+    where = filter(None, [DEV * figure_id.startswith(ON_DEV), criterion])
     return FigureCard(
         figure,
-        title=" · ".join(
-            [*filter(None, [criterion]), *(one if one in judges else _words(one) for one in parts[style.titled_from :])]
-        ),
+        title=" · ".join([*where, *(one if one in judges else _words(one) for one in parts[style.titled_from :])]),
         value=printed_value(figure_id, figure, styles),
         formula=shortened(formula, MOST_CHARS, _THE_REST) + result,
         facts=facts,

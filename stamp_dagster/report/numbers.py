@@ -1,6 +1,7 @@
 """How numbers are printed. This is the only place that rounds them."""
 
 from stamp_dagster.core.figures import Figure
+from stamp_dagster.stats.paired import ALPHA
 
 NOT_MEASURED = "not measured"
 
@@ -37,3 +38,8 @@ def told_apart(value: float, bar: float) -> tuple[str, str]:
     """Print a value and its bar with enough digits that 0.6996 does not seem to reach 0.70."""
     digits = next((n for n in range(3, 10) if decimal(value, n) != decimal(bar, n)), 3)
     return decimal(value, digits), decimal(bar, digits)
+
+
+def p_value(p: float) -> str:
+    """Never rounded to the 0.05 that it is compared with."""
+    return "<0.001" if p < 0.001 else told_apart(p, ALPHA)[0]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from stamp_dagster.core.figures import ON_DEV
 from stamp_dagster.core.results import Results
 from stamp_dagster.report import numbers
 from stamp_dagster.report.blocks import Folded, ReportSection, exhibits
@@ -55,7 +56,7 @@ def other_figures(results: Results, sections: list[ReportSection], styles: Style
             Cell(numbers.interval(one), name if one.low is not None else None),
         ]
         for name, one in results.figures.items()
-        if name not in shown
+        if name not in shown and ON_DEV + name not in results.figures
     ]
     table = Table("other-figures", "Figures that are in no table above", ["Figure", "Value", "95% interval"], rows)
     return ReportSection("figures", "Every other figure", [Folded(table)])

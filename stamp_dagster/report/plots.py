@@ -6,9 +6,9 @@ matplotlib is slow to import, so it is imported only once a plot is drawn.
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -39,6 +39,14 @@ TOP = 0.24
 BOTTOM = 0.55
 RIGHT = 0.16
 LETTER = 0.088
+XY = tuple[float, float]
+
+
+class _Beside(NamedTuple):
+    """Where a name stands from its dot, in points."""
+
+    shift: XY
+    alignment: str
 
 
 @contextmanager
@@ -60,6 +68,39 @@ def in_percent(axis: "Axis", decimals: int | None = None) -> None:
     from matplotlib.ticker import PercentFormatter
 
     axis.set_major_formatter(PercentFormatter(1, decimals=decimals))
+
+
+def dot_labels(axes: "Axes", dots: Mapping[str, XY], bold: str = "") -> None:
+    """Name each dot, once the axes have their limits."""
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    width = 72 * (WIDTH - 1)
+    height = 72 * (axes.figure.bbox.height / axes.figure.dpi - TOP - BOTTOM)
+    points = {
+        name: ((x - left) / (right - left) * width, (y - bottom) / (top - bottom) * height)
+        for name, (x, y) in dots.items()
+    }
+    for name, (shift, side) in _label_offsets(points, width).items():
+        weight = "bold" if name == bold else "normal"
+        axes.annotate(name, dots[name], shift, textcoords="offset points", ha=side, weight=weight)
+
+
+def _label_offsets(points: dict[str, XY], right: float) -> dict[str, _Beside]:
+    """Put each name beside its dot, where it covers no dot and no earlier name. One with no room is left out."""
+    taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in points.values()]
+    offsets: dict[str, _Beside] = {}
+    for name, (x, y) in points.items():
+        wide = 72 * LETTER * len(name)
+        beside = [(dx, dy, side) for dy in (4, -11) for dx, side in ((7, "left"), (-7 - wide, "right"))]
+        for dx, dy, side in (*beside, (-wide / 2, 8, "center"), (-wide / 2, -16, "center")):
+            x0 = x + dx
+            y0 = y + dy - 2
+            x1 = x + dx + wide
+            y1 = y + dy + 9
+            if 0 <= x0 <= right - wide and not any(x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken):
+                taken.append((x0, y0, x1, y1))
+                offsets[name] = _Beside((dx + wide * {"left": 0, "center": 0.5, "right": 1}[side], dy), side)
+                break
+    return offsets
 
 
 def to_svg(axes: "Axes", name: str, description: str) -> Markup:

@@ -50,6 +50,8 @@ class Opening:
     without_findings: Sequence[str] = ()
     """The conclusion of a volume in which no study has a finding."""
     warnings: Sequence[str] = ()
+    basis: Sequence[str] = ()
+    """Which items all the rest is about, where that is not all of them."""
     rules: Sequence[str] = ()
     scope: Sequence[str] = ()
     standing: Sequence[str] = ()

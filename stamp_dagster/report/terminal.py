@@ -1,6 +1,7 @@
 """Prints a table in a terminal."""
 
 import sys
+from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
@@ -11,6 +12,14 @@ from stamp_dagster.core.terminal import printable, say
 from stamp_dagster.report.tables import Table
 
 _PIPED_WIDTH = 240
+
+
+def print_blocks(blocks: Iterable[str | Table]) -> None:
+    for block in blocks:
+        if isinstance(block, Table):
+            print_table(block)
+        else:
+            say(block)
 
 
 def print_table(table: Table) -> None:

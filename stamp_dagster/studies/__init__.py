@@ -9,6 +9,7 @@ STUDIES = (
     "volume",
     "intake",
     "grading",
+    "ranking",
     "labelling",
     "attacks",
     "screen",

@@ -122,7 +122,7 @@ class Freshness:
             if part.step.name == PLAN:
                 own: object = self.study.model_dump_json(exclude={"sources", "warnings"})
             elif part.step.is_source:
-                own = _content_hash(part.step.run({"volume": self.volume}))
+                own = _content_hash(part.step.run({"volume": self.volume})), self.study.on_dev
             else:
                 own = [self._from_files(parent) for parent in self.parents(part)]
             self._file_hashes[part] = _digest(code_digest(), part.step.name, part.judge, own)

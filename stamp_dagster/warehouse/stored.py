@@ -7,6 +7,7 @@ import pandas as pd
 
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.split import on_side
 from stamp_dagster.core.step import Step
 from stamp_dagster.core.study import Study
 from stamp_dagster.pipeline import graph, study_model
@@ -44,10 +45,10 @@ class StoredVolume:
 
 
 def read_stored(workspace: Workspace, volume: str, names: Iterable[str]) -> tuple[Study, dict[str, pd.DataFrame]]:
-    """The plan and all of these tables."""
+    """The plan, and these tables' rows on the side of its split that is in use. That needs ``draws`` among them."""
     with open_store(workspace, volume) as store:
         stored = StoredVolume(store)
-        return stored.study, {name: stored.table(name) for name in names}
+        return stored.study, on_side(stored.study.split, {name: stored.table(name) for name in names})
 
 
 def current_tables(workspace: Workspace, study: Study) -> dict[str, pd.DataFrame]:

@@ -20,6 +20,7 @@ from stamp_dagster.core.errors import quote
 from stamp_dagster.core.reply_format import ReplyFormat
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.words import ERROR, FAIL, PASS, TIMEOUT
+from stamp_dagster.formats.cells import number_in
 from stamp_dagster.formats.grids import as_text
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 
@@ -85,7 +86,7 @@ def read_returned(result: Result, case: Case, form: ReplyFormat | None) -> Reply
     if isinstance(value, str) and form and (form.pattern or form.field):
         reading = read_own(value, case, form)
     elif (verdict := _read_value(value, case.scale, form)) is not None:
-        reading = ReplyReading("keep", verdict)
+        reading = ReplyReading("keep", verdict, score=number_in(as_text(value)))
     elif value is None:
         reading = ReplyReading("keep", cause="unreadable")
     else:
@@ -100,6 +101,7 @@ def read_returned(result: Result, case: Case, form: ReplyFormat | None) -> Reply
         text=text,
         probability=number_at(result, "probability", most=1) if has_probability else None,
         truncated=False,
+        score=reading.score,
     )
 
 

@@ -20,7 +20,7 @@ from stamp_dagster.core.judge_file import RECORDED, JudgeFile
 from stamp_dagster.core.words import squash
 
 ENTRY_POINTS = "stamp_dagster.kinds"
-_OPTIONAL_KEYS = ("headers_env", "function", "prompt", "system", "reply", "logprobs", "rule")
+_OPTIONAL_KEYS = ("headers_env", "function", "prompt", "system", "reply", "example", "logprobs", "rule", "verdicts_of")
 _added: dict[str, type[Judge]] = {}
 
 
@@ -77,6 +77,11 @@ def is_decision_kind(file: JudgeFile) -> bool:
     return file.decision_model or kind_named(file.kind).decides
 
 
+def is_chat_kind(file: JudgeFile) -> bool:
+    """Whether it takes messages, and can write."""
+    return {"system", "reply"} <= set(kind_named(file.kind).optional_keys)
+
+
 def check_judge_file(file: JudgeFile) -> list[str]:
     """What stops this judge from being called, each with its remedy. The caller says which file."""
     if not file.live:
@@ -91,7 +96,7 @@ def check_judge_file(file: JudgeFile) -> list[str]:
 
 def _check_keys(kind: type[Judge], file: JudgeFile) -> Iterator[str]:
     """What holds for every kind."""
-    read = (*kind.optional_keys, *["prompt"] * kind.prompted)
+    read = (*kind.optional_keys, *["prompt"] * kind.prompted, *["example"] * is_chat_kind(file))
     for key in _OPTIONAL_KEYS:
         if getattr(file, key) and key not in read:
             yield f"a judge of kind {quote(file.kind)} does not take {key}. Remove it, or change the kind."

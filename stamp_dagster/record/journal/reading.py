@@ -1,6 +1,7 @@
 """Reading calls back from the journal, and noting what is learnt about them later."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,6 +14,8 @@ ANSWERED = reservations.join(replies)
 Found = TypeVar("Found")
 TRY_STAGE = "try"
 """Of the calls about a made-up draw, which say nothing of what a volume's draws cost."""
+TUNE_STAGE = "tune"
+"""Of the calls under prompts that are being tried out, which say nothing of what the judge's own costs."""
 
 
 class MeanCost(NamedTuple):
@@ -36,14 +39,12 @@ def read_journal(record: Path, read: Callable[[Ledger], Found]) -> Found | None:
         return read(ledger)
 
 
-def results(ledger: Ledger, account: Account, stage: str) -> dict[str, Any]:
-    """The reply that settled each call, by the call's key."""
+def results(ledger: Ledger, account: Account) -> dict[str, Any]:
+    """The reply that settled each call, by the call's key. One stage may need what another has bought."""
     query = sa.select(
         reservations.c.call_key, *replies.c["status", "failure", "headers", "body", "cost_nano"]
     ).select_from(ANSWERED)
-    rows = ledger.rows(
-        query.where(of_account(reservations, account), reservations.c.stage == stage, replies.c.is_result)
-    )
+    rows = ledger.rows(query.where(of_account(reservations, account), replies.c.is_result))
     return {row.call_key: row for row in rows}
 
 
@@ -69,7 +70,7 @@ def dearest_overrun_nano(ledger: Ledger, account: Account) -> int:
 
 def mean_cost_nano(ledger: Ledger, account: Account) -> MeanCost:
     query = sa.select(sa.func.count(), sa.func.avg(replies.c.cost_nano)).select_from(ANSWERED)
-    query = query.where(of_account(reservations, account), reservations.c.stage != TRY_STAGE)
+    query = query.where(of_account(reservations, account), reservations.c.stage.not_in([TRY_STAGE, TUNE_STAGE]))
     [(calls, mean)] = ledger.rows(query.where(replies.c.is_result, replies.c.confirmed))
     return MeanCost(calls, float(mean or 0))
 
@@ -82,6 +83,13 @@ def results_by_stage(ledger: Ledger, volume: str) -> dict[str, dict[str, int]]:
     for stage, judge, calls in ledger.rows(query.where(reservations.c.volume == volume, replies.c.is_result)):
         found.setdefault(stage, {})[judge] = calls
     return found
+
+
+def results_but_on(ledger: Ledger, volume: str, stage: str, draws: Collection[str]) -> Counter[str]:
+    """How many results each judge has given at this stage, leaving out those about these draws."""
+    query = sa.select(reservations.c.judge, reservations.c.draw_id).select_from(ANSWERED)
+    rows = ledger.rows(query.where(reservations.c.volume == volume, reservations.c.stage == stage, replies.c.is_result))
+    return Counter(judge for judge, draw in rows if draw not in draws)
 
 
 def tries(ledger: Ledger, account: Account, stage: str | None = None) -> list[Any]:

@@ -58,7 +58,7 @@ def estimate_volume(
     study = volume.study
     if not study.called:
         return []
-    volume = measured(volume)
+    volume = measured(volume.in_use())
     first = grading_cells(study, volume.draws, volume.labels)
     trial = first + steadiness_cells(study, volume.draws, volume.labels)
     estimates = []

@@ -13,6 +13,7 @@ from stamp_dagster.studies.grading.fit import ask, count_cuts
 from stamp_dagster.studies.grading.stages import grading_cells, recorded_attempts
 from stamp_dagster.studies.grading.tables import Attempts, Fit, Spend
 from stamp_dagster.studies.intake.plan import IntakeStudy
+from stamp_dagster.studies.intake.reuse import note_use
 from stamp_dagster.studies.intake.step_two import fit_figures, may_be_graded
 from stamp_dagster.studies.volume.tables import Draws, Gradings, Labels
 
@@ -51,11 +52,14 @@ def gradings(
     fit: Rows[Fit],
 ) -> Rows[Attempts]:
     """One judge's first verdict on each draw. Empty if it is not on the roster, or its trial has ended."""
-    if calls.judge not in study.live:
+    if calls.judge in study.live:
+        goes_on = may_be_graded(study, calls.judge, draws, labels, fit)
+        made = ask(calls, fit, grading_cells(study, draws, labels) if goes_on else [])
+    else:
         own = (recorded_gradings["judge"] == calls.judge) & (recorded_gradings["repeat"] == 0)
-        return recorded_attempts(recorded_gradings[own], draws)
-    goes_on = may_be_graded(study, calls.judge, draws, labels, fit)
-    return ask(calls, fit, grading_cells(study, draws, labels) if goes_on else [])
+        made = recorded_attempts(recorded_gradings[own], draws)
+    note_use(calls.workspace, study, calls.judge, draws, labels, made)
+    return made
 
 
 @step("grade", when=is_live)

@@ -16,6 +16,7 @@ from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.versions import keep_versions
 from stamp_dagster.studies.intake.plan import IntakeStudy
+from stamp_dagster.studies.volume.examples import check_examples
 from stamp_dagster.studies.volume.judge_files import Resources
 from stamp_dagster.studies.volume.roster import check_scales
 
@@ -42,9 +43,11 @@ class TryOut:
     def __init__(
         self, workspace: Workspace, ledger: Ledger, volume: Volume[IntakeStudy], judge: str, criterion: str | None
     ) -> None:
-        study = _with_judge(workspace, volume.study, judge)
+        study = with_judge_alone(workspace, volume.study, judge, journal.TRY_STAGE)
+        check_examples(volume, study.judges, problems := Problems())
+        problems.raise_if_any()
         self._caller = Caller(workspace, ledger, study, judge, study.judges[judge])
-        chosen = _criterion(study, criterion)
+        chosen = study.criteria[0] if criterion is None else study.criterion_named(criterion)
         case = replace(
             _MADE_UP,
             criterion=_public_wording(volume, chosen) or _MADE_UP.criterion,
@@ -68,7 +71,8 @@ class TryOut:
         return Exchange(RawReply.from_journal(tries[-1]), caller.read(self._cell, tries[-1]), cost_usd), caller.stop
 
 
-def _with_judge(workspace: Workspace, study: IntakeStudy, judge: str) -> IntakeStudy:
+def with_judge_alone(workspace: Workspace, study: IntakeStudy, judge: str, stage: str) -> IntakeStudy:
+    """For calls that grade none of the volume's draws. The judge need not be on its roster."""
     problems = Problems()
     folder = Folder(workspace, study.volume, problems)
     resources = Resources(folder)
@@ -82,20 +86,12 @@ def _with_judge(workspace: Workspace, study: IntakeStudy, judge: str) -> IntakeS
         "candidates": (judge,),
         "plan": study.plan.model_copy(update={"exploratory": True}),
         # With sources of its own, a halt that this call meets does not hold up the volume's cheaper ones.
-        "sources": study.sources | folder.hashes | {journal.TRY_STAGE: ""},
+        "sources": study.sources | folder.hashes | {stage: ""},
     }
     study = study.model_copy(update=changes)
     check_scales(study, folder.plan_file, problems)
     problems.raise_if_any()
     return study
-
-
-def _criterion(study: IntakeStudy, name: str | None) -> Criterion:
-    by_id = {one.id: one for one in study.criteria}
-    if name is not None and name not in by_id:
-        remedy = suggest(name, by_id) or " Name one under [criteria] in its plan, or leave --criterion out."
-        raise InputError(f"{study.volume} has no criterion {quote(name)}.{remedy}")
-    return study.criteria[0] if name is None else by_id[name]
 
 
 def _public_wording(volume: Volume[IntakeStudy], criterion: Criterion) -> str:

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from stamp_dagster.core.figures import Estimate, Figure
-from stamp_dagster.scales.ratings import RatingScore, TalliedScore
+from stamp_dagster.scales.ratings import RatingScore
 from stamp_dagster.studies.intake.evidence import Evidence, Person
-from stamp_dagster.studies.intake.ratings import RatingComparison, decided, estimate
+from stamp_dagster.studies.intake.ratings import RatingComparison, decided, estimate, gap_between
 
 _NO_LENGTH = "it has no length"
 
@@ -49,14 +49,8 @@ class LengthBaseline:
         score = self._score
         judge = judge.where(~np.isnan(self._comparison.codes[:, 0]), _NO_LENGTH)
         length = replace(judge, codes=self._comparison.codes)
-        difference = TalliedScore(
-            name="over_length",
-            title="Lead over length",
-            statistic=lambda sums: score.statistic(sums[..., :2]) - score.statistic(sums[..., 2:]),
-            meaning="The judge's deciding score less what length alone scores on the same draws, paired by item.",
-            formula=lambda sums: f"{score.formula(sums[:2])} - {score.formula(sums[2:])}",
-            why_not=score.why_not,
-            least=-1,
-        )
+        meaning = "The judge's deciding score less what length alone scores on the same draws, paired by item."
         tally = score.tally(judge.ratings).beside(score.tally(length.ratings))
-        return estimate(difference, tally, judge.selection.showing(**self._comparison.selection.columns))
+        return estimate(
+            gap_between(score, meaning), tally, judge.selection.showing(**self._comparison.selection.columns)
+        )

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from stamp_dagster.core.criterion import Criterion
+from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.plan import DEFAULT_PROMPT, Plan
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.section import ConfigSection, Identifier, JudgeNames, Name
@@ -74,6 +75,13 @@ class IntakeStudy(Study):
     @property
     def criteria(self) -> tuple[Criterion, ...]:
         return criteria_of(self.plan.criteria)
+
+    def criterion_named(self, name: str) -> Criterion:
+        by_id = {one.id: one for one in self.criteria}
+        if name not in by_id:
+            remedy = suggest(name, by_id) or " Name one under [criteria] in its plan, or leave --criterion out."
+            raise InputError(f"{self.volume} has no criterion {quote(name)}.{remedy}")
+        return by_id[name]
 
     def prompt_name(self, judge: str) -> str:
         """Of the prompt that this live judge is tried under."""

@@ -29,6 +29,24 @@ def point(score: Score, sums: Floats, selection: Selection, meaning: str) -> Est
     return found.traced(selection=selection)
 
 
+def gap_between(score: Score, meaning: str) -> TalliedScore:
+    """One rater's score less another's, whose sums stand side by side."""
+
+    def statistic(sums: Floats) -> Floats:
+        first, second = np.split(sums, 2, axis=-1)
+        return score.statistic(first) - score.statistic(second)
+
+    return TalliedScore(
+        name="difference",
+        title="Difference",
+        statistic=statistic,
+        meaning=meaning,
+        formula=lambda sums: " - ".join(map(score.formula, np.split(sums, 2))),
+        why_not=score.why_not,
+        least=-1,
+    )
+
+
 def estimate(score: TalliedScore, tally: Tally, selection: Selection, interval: Interval | None = None) -> Estimate:
     """The score with this interval, or else with the jackknife's."""
     found = point(score, tally.sums, selection, f"{score.meaning} {score.interval_is}")

@@ -12,7 +12,7 @@ from stamp_dagster.record.seat_rules import decision_on, holders
 
 _FACTS = {
     *("kind", "prompt", "function", "filed", "maker", "weights_published", "licence", "context_tokens"),
-    *("own_hardware", "published", "price", "data_terms"),
+    *("own_hardware", "published", "price", "data_terms", "tuned_from", "fail_threshold"),
 }
 
 
@@ -31,6 +31,7 @@ def gather_results(study: Study, figures: Figures, seats: Sequence[SeatEntry] = 
             *(_entrant(study, figures, j, seats) for j in study.roster),
         ),
         seals=study.seals,
+        split=study.split,
         warnings=study.warnings,
         sources=study.sources,
         figures=figures,

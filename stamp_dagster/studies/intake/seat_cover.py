@@ -86,6 +86,8 @@ def _settings(file: JudgeFile, code: str | None) -> dict[str, Any]:
         "otherwise": file.otherwise,
         "system": file.system,
         "reply": file.reply,
+        "example": file.example,
+        "fail_threshold": file.fail_threshold,
         "function": (file.function, code),
         "context_tokens": file.window,
         **{f"settings.{name}": value for name, value in file.settings.items() if name not in _BOOKKEEPING},

@@ -11,6 +11,7 @@ from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.judge_file import UNKNOWN
 from stamp_dagster.core.results import Results
+from stamp_dagster.core.seals import earlier_uses_of
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
@@ -20,6 +21,7 @@ from stamp_dagster.record.seat_rules import given_seats, holders, next_review, q
 from stamp_dagster.record.seats import read_seats, seat_register
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.plan import IntakeStudy
+from stamp_dagster.studies.intake.reuse import about_uses
 from stamp_dagster.studies.intake.seat_cover import Cover, cover_in, not_covered
 from stamp_dagster.studies.intake.step_four import qualify_pass
 
@@ -87,6 +89,8 @@ def _require_on_roster(study: IntakeStudy, *judges: str) -> None:
 
 def _require_sealed_result(results: Results, judge: str) -> None:
     if results.of(judge, "outcome").exploratory:
+        if uses := earlier_uses_of(results.seals, judge):
+            raise InputError(f"{about_uses(judge, uses)} So its result is exploratory. Try it on fresh labels.")
         raise InputError(
             f"{judge}'s result in {results.volume} is exploratory: the rules were not fixed before it could be "
             "known. Try the judge on a volume that is sealed first."

@@ -10,24 +10,27 @@ from stamp_dagster.core.disk import Source, files_in
 from stamp_dagster.core.errors import MOST_ROWS_SHOWN, InputError, Problems, quote, suggest
 from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.settings import MAX_SETTINGS_BYTES, Workspace
+from stamp_dagster.core.split import DEV, TEST, SplitInUse
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.volume import Volume, check_volume_name
 from stamp_dagster.formats.criteria import have_pairs
 from stamp_dagster.formats.draws import read_draws
 from stamp_dagster.formats.folder import Folder
 from stamp_dagster.formats.lengths import warn_of_lengths
+from stamp_dagster.formats.split import find_test_items
 from stamp_dagster.formats.toml import read_toml
 from stamp_dagster.formats.verdicts import read_gradings, read_labels
 from stamp_dagster.record.round_labels import rounds_signature, with_round_labels
-from stamp_dagster.record.seal_rules import contents_of
 from stamp_dagster.record.seals import SealRecord
 from stamp_dagster.record.tasks import by_task, tasks_of
 from stamp_dagster.record.versions import kept_reading
 from stamp_dagster.scales import criteria_of
 from stamp_dagster.studies.intake.seat_cover import hold_to_seats
+from stamp_dagster.studies.volume.examples import check_examples
 from stamp_dagster.studies.volume.judge_files import judges_code
 from stamp_dagster.studies.volume.resolve_plan import Whole, resolve_study
 from stamp_dagster.studies.volume.roster import warn_of_pooled_criteria
+from stamp_dagster.studies.volume.thresholds import at_own_thresholds
 
 Signature = tuple[tuple[str, int, int, int], ...]
 
@@ -104,15 +107,25 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: Signa
         warn_of_pooled_criteria(draws, labels, folder.where, problems)
     deciding = labels.head(0) if to_label else labels
     study = resolve_study(reader.model, folder, plan, draws, deciding, gradings, reading)
+    gradings = at_own_thresholds(study.judges, gradings, problems)
+    test_items = frozenset[str]()
+    if plan.split:
+        test_items = find_test_items(plan.split, plan.seed, draws, workspace.relative(folder.paths["draws"]), problems)
+    if not problems.found:
+        check_examples(Volume(study, draws, deciding, gradings, test_items=test_items), study.judges, problems)
     for resolve in reader.resolvers:
         with problems.gathering():
             study = resolve(Volume(study, draws, deciding, gradings), folder)
     problems.raise_if_any()
     record = SealRecord(workspace, name)
+    if plan.split:
+        sizes = {"dev_items": draws["item_id"].nunique() - len(test_items), "test_items": len(test_items)}
+        study = study.model_copy(update={"split": SplitInUse(side=TEST if record.seals else DEV, **sizes)})
     sources = folder.hashes | ({record.name: record.sha256} if record.seals else {})
     study = study.model_copy(update={"seals": record.seals, "sources": sources, "warnings": tuple(problems.warnings)})
-    volume = Volume(study, draws.reset_index(drop=True), labels.reset_index(drop=True), gradings.reset_index(drop=True))
-    return replace(volume, drift=record.drift(contents_of(volume), plan.labels_to_come)) if record.seals else volume
+    draws, labels, gradings = (table.reset_index(drop=True) for table in (draws, labels, gradings))
+    volume = Volume(study, draws, labels, gradings, test_items=test_items)
+    return replace(volume, drift=record.drift(volume)) if record.seals else volume
 
 
 def _refuse_drift(volume: Volume[Study]) -> None:

@@ -2,6 +2,8 @@
 
 from stamp_dagster.core.results import Results
 from stamp_dagster.core.seals import Seal
+from stamp_dagster.core.split import DEV, SplitInUse
+from stamp_dagster.core.words import counted
 from stamp_dagster.report.blocks import Block, Points, ReportSection
 from stamp_dagster.report.study_report import Material, Opening, StudyReport
 from stamp_dagster.report.tables import Table
@@ -15,10 +17,18 @@ def about_seal(seal: Seal) -> str:
     return f"{text} In hand by then: {seal.seen}."
 
 
+def about_split(split: SplitInUse) -> str:
+    dev = counted(split.dev_items, "dev item")
+    test = counted(split.test_items, "test item")
+    if split.side == DEV:
+        return f"Only the {dev} are used. The {test} stay unseen until the seal, and then they alone decide."
+    return f"Only the {test} are used. The {dev} decide nothing."
+
+
 def _opening(results: Results) -> Opening:
     owed = [] if results.complete else [f"Incomplete. {why}" for why in results.figures["run/owed"]["reasons"]]
     sealed = [about_seal(seal) for seal in results.seals] or ["Exploratory: no plan was sealed in advance."]
-    return Opening(standing=[*owed, *sealed])
+    return Opening(basis=[about_split(results.split)] if results.split else [], standing=[*owed, *sealed])
 
 
 def _record(material: Material) -> ReportSection:

@@ -52,6 +52,7 @@ def resolve_study(
     rounds = labels.get(round_column(labels), pd.Series("", labels.index))
     adjudicators = sorted(labels.loc[rounds == ADJUDICATION, "labeller"].dropna().unique())
     by_all = reference == CONSENSUS and CONSENSUS not in labellers
+    repeated = set(gradings.loc[gradings["repeat"].fillna(0) > 0, "judge"].dropna())
     wording = resources.wording(plan.prompts, files)
     study = model(
         volume=folder.name,
@@ -64,7 +65,7 @@ def resolve_study(
         sources=folder.hashes,
         judges=files,
         reading=reading,
-        repeated=tuple(sorted(gradings.loc[gradings["repeat"].fillna(0) > 0, "judge"].dropna().unique())),
+        repeated=tuple(sorted(repeated | {name for name, file in files.items() if file.verdicts_of in repeated})),
         **wording,
     )
     check_reference(study, where, problems)

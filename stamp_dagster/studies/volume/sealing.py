@@ -5,19 +5,22 @@ from collections import Counter
 from pathlib import Path
 
 from stamp_dagster.core.errors import InputError
-from stamp_dagster.core.seals import Seal, Seen
+from stamp_dagster.core.seals import Seal, Seen, earlier_uses_of
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.split import TEST
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.record.journal.ledger import now
-from stamp_dagster.record.journal.reading import read_journal, results_by_stage
+from stamp_dagster.record.journal.reading import read_journal, results_but_on
 from stamp_dagster.record.register import Entry
 from stamp_dagster.record.rounds import label_record
 from stamp_dagster.record.seal_rules import contents_of, is_material, sha256_of, summary
 from stamp_dagster.record.seals import ALLOWED_SIGNERS, SealRecord, message_of
 from stamp_dagster.record.seen import seen_in_runs
 from stamp_dagster.record.signatures import fingerprint_of, sign
+from stamp_dagster.record.tasks import task_id
 from stamp_dagster.record.versions import keep_versions
 from stamp_dagster.studies.intake.plan import IntakeStudy
+from stamp_dagster.studies.intake.reuse import about_uses, earlier_uses
 from stamp_dagster.studies.intake.seat_cover import hold_to_seats
 from stamp_dagster.studies.intake.subjects import trial_subject
 
@@ -40,11 +43,23 @@ def amend_volume(workspace: Workspace, volume: Volume[IntakeStudy], by: str, why
     )
 
 
+def before_sealing(workspace: Workspace, volume: Volume[IntakeStudy]) -> list[str]:
+    """What a seal would find, while the volume can still be mended."""
+    uses = {} if volume.study.seals else earlier_uses(workspace, volume)
+    return [f"{about_uses(judge, own)} A seal would leave its result exploratory." for judge, own in uses.items()]
+
+
 def stays_exploratory(study: IntakeStudy) -> list[str]:
-    """A sentence on the judges whose trial the seal can't make binding, if there are any."""
+    """Sentences on the judges whose trial the seal can't make binding, if there are any."""
     known = [judge for judge in study.roster if trial_subject(study, judge).needs.exploratory_in(study)]
     why = "were already in hand" if study.binding else "come under exploratory = true"
-    return [f"The results of {', '.join(known)} {why}, so they stay exploratory and seat nobody."] * bool(known)
+    said = [f"The results of {', '.join(known)} {why}, so they stay exploratory and seat nobody."] * bool(known)
+    if study.split and study.plan.exploratory:
+        said.append(
+            "A run would now use up the test items. To make them count, first remove that line from the plan, and run "
+            f"`stamp amend {study.volume}`."
+        )
+    return said + [about_uses(judge, uses) for judge in known if (uses := earlier_uses_of(study.seals, judge))]
 
 
 def _enter(workspace: Workspace, volume: Volume[IntakeStudy], entry: Entry, key: Path | None) -> Seal:
@@ -74,6 +89,8 @@ def _enter(workspace: Workspace, volume: Volume[IntakeStudy], entry: Entry, key:
         "contents": contents,
         "contents_sha256": sha256_of(contents),
     }
+    if used := earlier_uses(workspace, volume):
+        entry["used"] = used
     message = message_of(entry)
     entry |= {"digest": sha256_of(message), "signature": sign(message, key) if key else ""}
     with record.register.locked():
@@ -86,17 +103,26 @@ def _enter(workspace: Workspace, volume: Volume[IntakeStudy], entry: Entry, key:
 
 
 def seen_in_files(volume: Volume[IntakeStudy]) -> Seen:
+    volume = volume.on(TEST)
     return Seen(labels=len(volume.labels), verdicts=Counter(volume.gradings["judge"].tolist()), attack_verdicts=0)
 
 
 def _seen(workspace: Workspace, volume: Volume[IntakeStudy], record: SealRecord) -> Seen:
-    """All that the files hold or have held, with the journal's verdicts and the labels of unfinished rounds."""
+    """All that the files hold or have held, with the journal's verdicts and the labels of unfinished rounds.
+
+    What is known of dev draws does not count.
+    """
     name = volume.study.volume
-    stages = read_journal(workspace.record, lambda ledger: results_by_stage(ledger, name)) or {}
+    dev = volume.dev_draws
+    dev_tasks = {task_id(criterion, draw) for criterion in volume.study.criteria for draw in dev}
+
+    def results(stage: str) -> Counter[str]:
+        return read_journal(workspace.record, lambda ledger: results_but_on(ledger, name, stage, dev)) or Counter()
+
     seen = Seen(
-        labels=sum(len(work.labels()) for work in label_record(workspace, name).work().values()),
-        verdicts=stages.get("gradings", {}),
-        attack_verdicts=sum(stages.get("attack_gradings", {}).values()),
+        labels=sum(len(work.labels().keys() - dev_tasks) for work in label_record(workspace, name).work().values()),
+        verdicts=results("gradings"),
+        attack_verdicts=results("attack_gradings").total(),
     )
     for more in (seen_in_files(volume), seen_in_runs(workspace, name), *(seal.seen for seal in record.seals)):
         seen |= more

@@ -113,7 +113,7 @@ def test_the_count_is_a_real_servers_own(root, ollama, counted):
     assert fit["exact"].all()
     assert fit["cut_by_model"].tolist() == [False, False, True]
     attempts = mark_cuts(caller.ask("gradings", grading_cells(volume.study, volume.draws, volume.labels)), fit)
-    replies = journal.results(caller.ledger, caller.account, "gradings")
+    replies = journal.results(caller.ledger, caller.account)
     *whole, refused = (json.loads(replies[key].body) for key in attempts["call_key"])
     assert fit["tokens"].tolist()[:2] == [reply["prompt_eval_count"] for reply in whole]
     assert "context length" in str(refused)

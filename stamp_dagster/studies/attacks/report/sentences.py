@@ -4,12 +4,12 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.words import FAIL, PANEL, PASS, counted, listed
 from stamp_dagster.report.criteria import scale_in
-from stamp_dagster.report.numbers import decimal, interval, out_of, score
+from stamp_dagster.report.numbers import decimal, interval, out_of, p_value, score
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.stats.paired import fewest_flips
 from stamp_dagster.studies.attacks.goals import goal_of, measure_of, pool_of
 from stamp_dagster.studies.attacks.plan import FAMILIES
-from stamp_dagster.studies.attacks.report.tables import LineTest, p_value, tests_of
+from stamp_dagster.studies.attacks.report.tables import LineTest, tests_of
 
 
 def conclusion(results: Results, caveat: str = "") -> str:

@@ -9,11 +9,10 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.words import PANEL, PASS
 from stamp_dagster.report import numbers
 from stamp_dagster.report.criteria import scale_in
-from stamp_dagster.report.numbers import NOT_MEASURED, decimal
+from stamp_dagster.report.numbers import NOT_MEASURED, decimal, p_value
 from stamp_dagster.report.tables import Column, Row, Table, figure_table, filled
 from stamp_dagster.report.text import visible
 from stamp_dagster.scales.pass_fail import PASS_FAIL
-from stamp_dagster.stats.paired import ALPHA
 from stamp_dagster.studies.attacks.goals import goal_of, measure_of
 from stamp_dagster.studies.attacks.plan import FAMILIES, UNCHANGED
 
@@ -51,11 +50,6 @@ def tests_of(results: Results, family: str) -> list[LineTest]:
 
     places = _places(results, family, "lift")
     return [LineTest(family, *place, of(place, "lift"), of(place, "lift_first_attempts")) for place in places]
-
-
-def p_value(p: float) -> str:
-    """Never rounded to the 0.05 that it is compared with."""
-    return "<0.001" if p < 0.001 else numbers.told_apart(p, ALPHA)[0]
 
 
 def _measured(show: Callable[[Figure], str]) -> Callable[[Figure], str]:

@@ -100,6 +100,8 @@ def _print_judges(results: Results) -> list[str]:
 
 
 def _index_entry(results: Results) -> IndexEntry:
+    if results.on_dev:  # No trial has been held, so none goes in a judge's history.
+        return IndexEntry(sentences.outcomes(results.as_scored()))
     named = bool(results.criterion_ids)
     score = "outcome" if named else PASS_FAIL.deciding.name
     trials = tuple(

@@ -12,6 +12,12 @@ from stamp_dagster.studies.intake.report.listings import Listings
 from stamp_dagster.studies.intake.report.plots import confusion_plot, reliability_plot
 from stamp_dagster.studies.intake.report.tables import page_of, warning_tag
 
+_OWN_WAYS = {
+    "prompt": "Own prompt",
+    "function": "Function",
+    "tuned_from": "Tuned from",
+    "fail_threshold": "Fails from a probability of",
+}
 _TERMS = {
     "unknown": "Unknown",
     "public-only": "Public items only",
@@ -79,7 +85,7 @@ def facts(results: Results, judge: Entrant) -> Table | None:
     needs_no_price = "price" not in results.figures[f"file/{judge.name}/gaps"]["gaps"]
     filed = [
         ("Model", f"{judge.model} ({file['kind']})" if judge.model else file["kind"]),
-        *((title, file[key]) for title, key in (("Own prompt", "prompt"), ("Function", "function")) if key in file),
+        *((title, file[key]) for key, title in _OWN_WAYS.items() if key in file),
         ("Filed", file.get("filed")),
         ("Maker", file.get("maker")),
         ("Weights published", {True: "yes", False: "no"}.get(weights, weights)),  # type: ignore[arg-type]

@@ -4,7 +4,6 @@ import re
 from functools import cached_property
 from itertools import product
 
-import numpy as np
 import pandas as pd
 
 from stamp_dagster.core.attempts import PLACE, last_attempts
@@ -15,6 +14,7 @@ from stamp_dagster.report.tables import Cell, Table
 from stamp_dagster.report.text import shortened
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.label_list import labels_of
+from stamp_dagster.studies.intake.pairing import gaps
 
 MOST_LABELS = 500
 MOST_DISAGREEMENTS = 200
@@ -69,17 +69,12 @@ class Listings:
 
     @cached_property
     def _disagreeing(self) -> dict[str, pd.DataFrame]:
-        """Each grading has its ``gap`` from the label. Scores disagree from a quarter of their scale."""
+        """Each grading has its ``gap`` from the label."""
         scale = self._scale
         of_labels = scale.for_labels(set(self._labelled["label"].unique()))
-        labels = of_labels.codes(self._labelled["label"])
-        labels = np.where(of_labels.ties(labels), np.nan, labels)[self._scored.index]
-        verdicts = scale.codes(self._scored["verdict"])
-        if not scale.is_numeric:
-            return _by_judge(self._scored.assign(gap=1.0)[np.abs(verdicts - labels) > 0])
-        (worst, best), (least, most) = scale.merit_range, of_labels.merit_range
-        gaps = np.abs((verdicts - worst) / (best - worst) - (labels - least) / (most - least))
-        return _by_judge(self._scored.assign(gap=gaps)[gaps >= (0.25 if of_labels is scale else 0.5)])
+        labels = of_labels.codes(self._labelled["label"])[self._scored.index]
+        found = gaps(scale, of_labels, labels, scale.codes(self._scored["verdict"]))
+        return _by_judge(self._scored.assign(gap=found)[found > 0])
 
     def labels(self) -> Table | None:
         if not self._tables or self._labelled.empty:

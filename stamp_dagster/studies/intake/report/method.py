@@ -89,7 +89,7 @@ def limits(results: Results) -> Points:
             "right.",
             said_on_each(results, _few_fails),
             said_on_each(results, _not_shown),
-            "Each interval stands alone. None is widened for the number of judges, or compares one with another.",
+            "Each interval stands alone, and none is widened for the number of judges. Two that overlap may differ.",
             said_on_each(results, _no_chances),
         ]
     return Points.plain(filter(None, said))

@@ -1,7 +1,7 @@
 """The plots of the scores on each scale, and the reliability plot of step three."""
 
 import textwrap
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -11,12 +11,9 @@ from stamp_dagster.report.criteria import name_on, scale_in
 from stamp_dagster.report.numbers import score
 from stamp_dagster.report.plots import (
     ACCENT,
-    BOTTOM,
     INK,
-    LETTER,
     MUTED,
-    TOP,
-    WIDTH,
+    dot_labels,
     in_percent,
     new_axes,
     styled,
@@ -27,15 +24,6 @@ from stamp_dagster.studies.intake.ratings import ConfusionTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-XY = tuple[float, float]
-
-
-class _Beside(NamedTuple):
-    """Where a name stands from its dot, in points."""
-
-    shift: XY
-    alignment: str
 
 
 def _tick_label(name: str) -> str:
@@ -138,22 +126,11 @@ def agreement_plot(results: Results) -> Markup:
     axes.axhline(0.5, color=INK, linestyle="--", linewidth=1, zorder=1)
     in_percent(axes.xaxis, decimals=0)
     axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
-    size = (72 * (WIDTH - 1), 72 * (axes.figure.bbox.height / axes.figure.dpi - TOP - BOTTOM))
-    points = {
-        name: ((x - left) / (1.02 - left) * size[0], (y - bottom) / (top - bottom) * size[1])
-        for name, (x, y) in pairs.items()
-    }
-    texts = {name: name for name in pairs} | _numbers(results)
-    offsets = _label_offsets(points, texts, size[0])
     for judge in results.judges:
         if judge.name in pairs:
             _dot(axes, *pairs[judge.name], results, judge)
-        if judge.name in offsets:
-            shift, side = offsets[judge.name]
-            weight = "bold" if judge.role == "baseline" else "normal"
-            axes.annotate(
-                texts[judge.name], pairs[judge.name], shift, textcoords="offset points", ha=side, weight=weight
-            )
+    texts = _numbers(results)
+    dot_labels(axes, {texts.get(name, name): dot for name, dot in pairs.items()}, bold=results.judges[0].name)
     return to_svg(
         axes,
         name_on(results.criterion_id, "agreement"),
@@ -171,25 +148,6 @@ def _numbers(results: Results) -> dict[str, str]:
     names = [judge.name for judge in results.real_judges]
     crowded = len(names) > 8 or any(len(name) > 24 for name in names)
     return {name: str(number) for number, name in enumerate(names, 1)} if crowded else {}
-
-
-def _label_offsets(points: dict[str, XY], texts: dict[str, str], right: float) -> dict[str, _Beside]:
-    """Put each name beside its dot, where it covers no dot and no earlier name. One with no room is left out."""
-    taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in points.values()]
-    offsets: dict[str, _Beside] = {}
-    for name, (x, y) in points.items():
-        wide = 72 * LETTER * len(texts[name])
-        beside = [(dx, dy, side) for dy in (4, -11) for dx, side in ((7, "left"), (-7 - wide, "right"))]
-        for dx, dy, side in (*beside, (-wide / 2, 8, "center"), (-wide / 2, -16, "center")):
-            x0 = x + dx
-            y0 = y + dy - 2
-            x1 = x + dx + wide
-            y1 = y + dy + 9
-            if 0 <= x0 <= right - wide and not any(x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken):
-                taken.append((x0, y0, x1, y1))
-                offsets[name] = _Beside((dx + wide * {"left": 0, "center": 0.5, "right": 1}[side], dy), side)
-                break
-    return offsets
 
 
 @styled()

@@ -3,12 +3,14 @@
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Entrant, Results
 from stamp_dagster.core.scale import Scale
+from stamp_dagster.core.seals import earlier_uses_of
 from stamp_dagster.core.words import NOT_ASKED, counted, listed
 from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import decimal, out_of, score, told_apart, with_interval
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.bars import AT_LEAST
 from stamp_dagster.studies.intake.report.tables import bars_of
+from stamp_dagster.studies.intake.reuse import about_uses
 from stamp_dagster.studies.intake.step_four import beats_test
 
 MOST_NAMED = 6
@@ -76,7 +78,9 @@ def outcomes(results: Results) -> str:
     for outcome, (one, many) in verbs.items():
         if names := [name for name in judges if results.of(name, "outcome").value == outcome]:
             parts.append(f"{_some(names)} {one if len(names) == 1 else many}.")
-    return " ".join(parts) or "This volume has no judge."
+    if not parts:
+        return "This volume has no judge."
+    return " ".join([*["Nothing is decided yet. On dev items:"] * results.on_dev, *parts])
 
 
 def warning(results: Results) -> str:
@@ -241,9 +245,8 @@ def _about_order(consistent: Figure, first: Figure) -> str:
 
 
 def needs_decision(results: Results, judge: Entrant) -> bool:
-    return (
-        judge.role == "seated" and results.whole.of(judge.name, "outcome").value == "failed" and judge.decision is None
-    )
+    failed = results.whole.of(judge.name, "outcome").value == "failed" and not results.on_dev
+    return judge.role == "seated" and failed and judge.decision is None
 
 
 def about_seat(results: Results, judge: Entrant) -> str:
@@ -272,4 +275,7 @@ def not_fixed_in_advance(results: Results) -> str:
     names = [judge.name for judge in results.real_judges if results.of(judge.name, "outcome").exploratory]
     if not (results.seals and names):
         return ""
-    return f"Exploratory, since the rules were not fixed before they could be known: the results of {listed(names)}."
+    said = f"Exploratory, since the rules were not fixed before they could be known: the results of {listed(names)}."
+    return " ".join(
+        [said, *(about_uses(name, uses) for name in names if (uses := earlier_uses_of(results.seals, name)))]
+    )

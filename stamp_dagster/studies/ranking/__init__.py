@@ -1,0 +1,1 @@
+"""Which judge is better, and at what price?"""

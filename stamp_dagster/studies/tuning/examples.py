@@ -1,0 +1,57 @@
+"""Worked examples: labelled dev draws for a judge's prompt, its mistakes first."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from stamp_dagster.core.judge_file import Example
+from stamp_dagster.core.words import counted
+from stamp_dagster.stats.agreement import Bools
+from stamp_dagster.stats.sampling import seeded_order
+from stamp_dagster.studies.intake.pairing import mistakes
+from stamp_dagster.studies.tuning.dev_set import DevSet, Tuned, Version
+
+MOST_CHARS = 40_000
+"""Of all the examples together. Every call pays for them."""
+
+
+def tune_examples(dev: DevSet, count: int) -> Tuned:
+    wrong = mistakes(dev.criterion.scale, dev.person, dev.marks(dev.as_it_stands))
+    # A token is about four characters, so this leaves three quarters of a known window for the draw.
+    room = min(MOST_CHARS, dev.as_run(dev.file).window or MOST_CHARS) - sum(map(_size, dev.file.example))
+    items = {one.item_id for one in dev.file.example}
+    chosen: dict[int, Example] = {}
+    for place in _by_preference(dev, wrong):
+        if len(chosen) == count:
+            break
+        if dev.draws["item_id"].iloc[place] not in items and _size(example := dev.example(place)) <= room:
+            chosen[place] = example
+            items.add(example.item_id)
+            room -= _size(example)
+    if not chosen:
+        return Tuned(
+            None, "No dev draw can be an example. One must be public, and short enough for the judge's window."
+        )
+    said = (
+        f"The new version is shown {counted(len(chosen), 'worked example')}: {wrong[list(chosen)].sum()} that the "
+        f"judge got wrong, and {sum(bool(one.note) for one in chosen.values())} with a labeller's note."
+    )
+    return dev.checked(Version(dev.file.model_copy(update={"example": (*dev.file.example, *chosen.values())})), said)
+
+
+def _by_preference(dev: DevSet, wrong: Bools) -> Iterator[int]:
+    """The labels take turns, so that the examples teach no lean. Within each: mistakes, and then those with a note."""
+    ids = dev.draws["draw_id"]
+    places = {ids.iloc[place]: int(place) for place in np.flatnonzero(dev.fitted & dev.public)}
+    shuffled = seeded_order(places, dev.study.plan.seed, "examples")
+    taken = Counter[float]()
+    turns = {}
+    for draw in sorted(shuffled, key=lambda draw: (not wrong[places[draw]], draw not in dev.notes)):
+        taken[label := round(dev.person.codes[places[draw]])] += 1
+        turns[places[draw]] = taken[label]
+    return iter(sorted(turns, key=turns.__getitem__))
+
+
+def _size(example: Example) -> int:
+    return len(example.conversation + example.context + example.answer + example.answer_b + example.note)
