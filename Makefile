@@ -27,6 +27,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.criteria
 	$(BIN)/python -m benchmarks.coverage
+	$(BIN)/python -m benchmarks.tuning
 	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.publishing 100000
 	$(BIN)/python -m benchmarks.cluster

@@ -50,6 +50,8 @@ def test_shuffling_rows_and_adding_a_judge_change_no_figure(stamp, root, vol003,
     plan.write_text(plan.read_text().replace('["Jev", ', '["Added", "Jev", '))
     stamp("run")
     after = figures_of(root, "vol003")
+    for one in (*before.values(), *after.values()):  # More pairs call for a larger correction.
+        one |= {"p_holm": None, "shown": None}
     assert {name: after[name] for name in before} == before
     assert after["intake/Added/balanced_accuracy"] == before["intake/Jev/balanced_accuracy"]
 

@@ -6,7 +6,7 @@ from math import fsum
 import pandas as pd
 
 from stamp_dagster.core.figures import Figure, Figures, figures_behind, not_measured, traced, under
-from stamp_dagster.core.scale import Scale, exact
+from stamp_dagster.core.scale import exact
 from stamp_dagster.core.subject import Needs
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.stats.paired import ALPHA, holm
@@ -15,10 +15,8 @@ from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.pairing import Difference, Pairing
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.intake.subjects import scored
+from stamp_dagster.studies.ranking.order import MOST_PAIRED, ranked
 from stamp_dagster.studies.volume.tables import Draws, Labels
-
-MOST_PAIRED = 6
-"""Pairs grow as the square of a roster, so past this rank a judge is set against the first alone."""
 
 
 class RankedDifference(Difference):
@@ -47,12 +45,6 @@ def figures(
             costs = {f"cost/{judge}/usd_per_thousand": cost_of(study, own, judge, attempts) for judge in order}
             made |= criterion.own(_differences(study, own, order) | costs)
     return made
-
-
-def ranked(judges: tuple[str, ...], scale: Scale, figures: Figures) -> list[str]:
-    """Those that have a deciding score, the highest first."""
-    scores = {judge: figures[f"intake/{judge}/{scale.deciding.name}"] for judge in judges}
-    return sorted((judge for judge in judges if scores[judge].value is not None), key=lambda one: -scores[one].number)
 
 
 def pairing_of(study: IntakeStudy, evidence: Evidence, a: str, b: str) -> Pairing:

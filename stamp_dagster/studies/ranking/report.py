@@ -14,7 +14,7 @@ from stamp_dagster.report.study_report import FigureStyle, Material, StudyReport
 from stamp_dagster.report.tables import Cell, Column, Row, Table, figure_table
 from stamp_dagster.studies.intake.report.listings import lists_behind
 from stamp_dagster.studies.intake.report.tables import page_of
-from stamp_dagster.studies.ranking.figures import MOST_PAIRED, ranked
+from stamp_dagster.studies.ranking.order import MOST_PAIRED, ranked
 
 
 def _order(results: Results) -> list[str]:

@@ -1,7 +1,8 @@
 """Worked examples: labelled dev draws for a judge's prompt, its mistakes first."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -18,17 +19,7 @@ MOST_CHARS = 40_000
 
 def tune_examples(dev: DevSet, count: int) -> Tuned:
     wrong = mistakes(dev.criterion.scale, dev.person, dev.marks(dev.as_it_stands))
-    # A token is about four characters, so this leaves three quarters of a known window for the draw.
-    room = min(MOST_CHARS, dev.as_run(dev.file).window or MOST_CHARS) - sum(map(_size, dev.file.example))
-    items = {one.item_id for one in dev.file.example}
-    chosen: dict[int, Example] = {}
-    for place in _by_preference(dev, wrong):
-        if len(chosen) == count:
-            break
-        if dev.draws["item_id"].iloc[place] not in items and _size(example := dev.example(place)) <= room:
-            chosen[place] = example
-            items.add(example.item_id)
-            room -= _size(example)
+    chosen = dict(islice(_in_turn(dev, wrong), count))
     if not chosen:
         return Tuned(
             None, "No dev draw can be an example. One must be public, and short enough for the judge's window."
@@ -40,17 +31,31 @@ def tune_examples(dev: DevSet, count: int) -> Tuned:
     return dev.checked(Version(dev.file.model_copy(update={"example": (*dev.file.example, *chosen.values())})), said)
 
 
-def _by_preference(dev: DevSet, wrong: Bools) -> Iterator[int]:
-    """The labels take turns, so that the examples teach no lean. Within each: mistakes, and then those with a note."""
+def _in_turn(dev: DevSet, wrong: Bools) -> Iterator[tuple[int, Example]]:
+    """One from an item, while there is room. The labels take turns, so that the examples teach no lean."""
+    # A token is about four characters, so this leaves three quarters of a known window for the draw.
+    room = min(MOST_CHARS, dev.as_run(dev.file).window or MOST_CHARS) - sum(map(_size, dev.file.example))
+    items = {one.item_id for one in dev.file.example}
+    turns = deque(map(iter, _by_label(dev, wrong)))
+    while turns:
+        for place in (own := turns.popleft()):
+            if dev.draws["item_id"].iloc[place] not in items and _size(example := dev.example(place)) <= room:
+                items.add(example.item_id)
+                room -= _size(example)
+                turns.append(own)
+                yield place, example
+                break
+
+
+def _by_label(dev: DevSet, wrong: Bools) -> Iterable[list[int]]:
+    """Each label's draws: the mistakes first, and then those with a note."""
     ids = dev.draws["draw_id"]
     places = {ids.iloc[place]: int(place) for place in np.flatnonzero(dev.fitted & dev.public)}
     shuffled = seeded_order(places, dev.study.plan.seed, "examples")
-    taken = Counter[float]()
-    turns = {}
+    by_label = defaultdict(list)
     for draw in sorted(shuffled, key=lambda draw: (not wrong[places[draw]], draw not in dev.notes)):
-        taken[label := round(dev.person.codes[places[draw]])] += 1
-        turns[places[draw]] = taken[label]
-    return iter(sorted(turns, key=turns.__getitem__))
+        by_label[round(dev.person.codes[places[draw]])].append(places[draw])
+    return by_label.values()
 
 
 def _size(example: Example) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
+from gepa.strategies.instruction_proposal import InstructionProposalSignature
 
 from stamp_dagster.calls.prompts import check_template, placeholders_in
 from stamp_dagster.core.errors import StoppedError
@@ -164,10 +165,14 @@ class _Search:
         self.round += 1
         self._dev.watcher.tell(f"Round {self.round} of {self._rounds}: asking {self._writer.name} for a better prompt.")
         try:
-            return self._writer.write(prompt, self.round)
+            reply = self._writer.write(prompt, self.round)
         except Exception as error:
             self.error = error
             return ""
+        text = InstructionProposalSignature.output_extractor(reply)["new_instruction"]
+        if self.template and text and not placeholders_in(text):  # It wrote guidance alone, as models often do.
+            return f"```\n{text}\n\n{self.template}\n```"
+        return reply
 
     def is_over(self, gepa_state: Any) -> bool:
         return bool(self.error or self.round >= self._rounds or gepa_state.i >= _SAMPLES_A_ROUND * self._rounds)

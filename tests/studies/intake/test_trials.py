@@ -78,7 +78,8 @@ def test_a_live_candidate_goes_from_a_new_file_to_a_seat_and_its_review(root, wo
             assert "false" in marks.out and "true" not in marks.out
         stamp("seat", "give", "new", "--volume", "trial", *SIGNED_OFF)
 
-        live_volume(root, "review", seated=["old", "new"], candidates=[], at=now(), **trial)
+        fresh = {"at": now(), "draw": lambda i: {"question": "How?"}}
+        live_volume(root, "review", seated=["old", "new"], candidates=[], **trial | fresh)
         stamp("seal", "review", *WHO)
         stamp("run", "review")
     assert f"Its review is due on {quarter_end(today())}" in page_of(root, "review")
