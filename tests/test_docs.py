@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -66,3 +67,22 @@ def test_the_manuals_study_takes_one_folder_and_one_line(root, tmp_path):
     assert (published.read_text().count("true"), "Secret" in published.read_text()) == (7, False)
     paths.pop()  # A reader need not have that package.
     assert "figures were recomputed" in stamp("verify", "v")
+
+
+def test_the_page_on_improving_a_judge_leads_from_a_failure_to_a_sealed_pass(stamp, root, monkeypatch):
+    page = (ROOT / "docs/improving.md").read_text()
+    (root / "examples").symlink_to(ROOT / "examples")
+    printed, outcomes = "", []
+    for command in re.split(r"\n| && ", "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).strip()):
+        match shlex.split(command):
+            case ["stamp", *arguments]:
+                printed += stamp(*arguments).out
+                outcomes += [figures_of(Path(), "capitals")] if arguments[0] == "run" else []
+            case ["cd", folder]:
+                monkeypatch.chdir(folder)
+            case _:
+                subprocess.run(command, shell=True, check=True)
+    assert re.search(r"```text\n(.*?)```", page, re.DOTALL)[1] in re.sub(r" +\n", "\n", printed)
+    assert outcomes[0]["dev/intake/closeness/outcome"]["value"] == "failed"
+    sealed = outcomes[-1]["intake/closeness-v2/outcome"]
+    assert (sealed["value"], sealed["exploratory"]) == ("passed", False)
