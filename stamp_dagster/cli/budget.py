@@ -38,7 +38,8 @@ def check(name: VolumeName) -> None:
     if not estimates:
         return say("It calls no judge, so it costs nothing.")
     if study.on_dev:
-        say(f"These calls are on dev items, and need exploratory = true. Check {name} again once it is sealed.")
+        needs = ", and need exploratory = true" * (not study.may_call)
+        say(f"These calls are on dev items{needs}. Check {name} again once it is sealed.")
     elif not study.may_call:
         say(f"Before it can call a judge, seal it (`stamp seal {name} --by NAME`) or set exploratory = true.")
     print_table(estimate_table(estimates))
