@@ -34,6 +34,11 @@ class Volume(Generic[Study_co]):
     def dev_draws(self) -> set[str]:
         return set(self.on(DEV).draws["draw_id"]) if self.study.split else set()
 
+    @property
+    def unfit_for_prompts(self) -> pd.DataFrame:
+        """The draws that are held out, or are test items."""
+        return self.draws[self.draws["held_out"] | self.draws["item_id"].isin(self.test_items)]
+
     def on(self, side: Side) -> Self:
         """With one side's rows alone. A volume with no split stays whole."""
         if not self.study.split:

@@ -26,6 +26,7 @@ class Label(NamedTuple):
 Labels = Mapping[str, Label]
 """By the hash of the draw."""
 _NO_TEXT = "id:"
+_KNOWN_BY = ["draw_id", "item_id", "question", "messages", "context", "answer", "answer_b"]
 
 
 class Use(BaseModel):
@@ -44,11 +45,18 @@ def digest_of(*texts: str) -> str:
 
 def draw_digests(draws: pd.DataFrame) -> list[str]:
     """A draw with no text has only its ids to be known by. A pair is the same in either order."""
-    rows = draws.reindex(columns=["draw_id", "item_id", "question", "messages", "context", "answer", "answer_b"])
+    rows = draws.reindex(columns=_KNOWN_BY, fill_value="")
     return [
         digest_of(question, messages, context, *sorted(answers)) if any(answers) else _NO_TEXT + digest_of(draw, item)
         for draw, item, question, messages, context, *answers in rows.fillna("").to_numpy()
     ]
+
+
+def also_among(draws: pd.DataFrame, others: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether each draw has the same text as one of the others."""
+    alike = draws[draws["answer"].isin(others["answer"])]
+    known = draw_digests(others[others["answer"].isin(alike["answer"])])
+    return pd.Series(draw_digests(alike), alike.index).isin(known).reindex(draws.index, fill_value=False)
 
 
 def _register(workspace: Workspace, volume: str) -> TypedRegister[Use]:

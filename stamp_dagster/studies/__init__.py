@@ -10,6 +10,7 @@ STUDIES = (
     "intake",
     "grading",
     "ranking",
+    "tuning",
     "labelling",
     "attacks",
     "screen",

@@ -32,7 +32,7 @@ def note_use(
         ids = draws["draw_id"]
         scored = draws[ids.isin(values.index) & ids.isin(criterion.rows(answered)["draw_id"])]
         if len(scored):
-            use = Use(judge=judge, known_as=_known_as(study, judge), labels=_labels(criterion, scored, values))
+            use = Use(judge=judge, known_as=known_as(study, judge), labels=_labels(criterion, scored, values))
             keep_use(workspace, study.volume, use)
 
 
@@ -54,8 +54,8 @@ def earlier_uses(workspace: Workspace, volume: Volume[IntakeStudy]) -> dict[str,
         labels = _labels(criterion, draws, values)
         for judge, counts in found.items():
             # Verdicts that were recorded under its name, with no model given, may well have been this model's.
-            known_as = (*_known_as(study, judge), *_by_name(RECORDED, judge, study.judges.get(judge)))
-            counts.update({name: len(shared) for name, shared in used_before(uses, known_as, labels).items()})
+            identities = (*known_as(study, judge), *_by_name(RECORDED, judge, study.judges.get(judge)))
+            counts.update({name: len(shared) for name, shared in used_before(uses, identities, labels).items()})
     return {judge: dict(counts) for judge, counts in found.items() if counts}
 
 
@@ -78,7 +78,7 @@ def _labels(criterion: Criterion, draws: pd.DataFrame, values: "pd.Series[str]")
     return dict(zip(draw_digests(asked), map(Label, wordings, said), strict=True))
 
 
-def _known_as(study: IntakeStudy, judge: str) -> tuple[str, ...]:
+def known_as(study: IntakeStudy, judge: str) -> tuple[str, ...]:
     """By its model, less any gateway's prefix. Without one, by its name and by its rules or its function."""
     file = study.judges.get(judge) or JudgeFile(kind=RECORDED)
     models = {one.model.casefold().rpartition("/")[2].removesuffix(":latest") for one in file.by_checkpoint().values()}

@@ -22,6 +22,7 @@ from stamp_dagster.formats.lengths import measured
 from stamp_dagster.record.journal.reading import TUNE_STAGE
 from stamp_dagster.record.rounds import label_record
 from stamp_dagster.record.tasks import task_id
+from stamp_dagster.record.used_labels import also_among
 from stamp_dagster.stats.agreement import Bools, Ints
 from stamp_dagster.stats.sampling import seeded_order
 from stamp_dagster.studies.grading.draw_choice import draws_to_grade
@@ -64,6 +65,7 @@ class DevSet:
         self.judge = judge
         self.criterion = criterion
         self.watcher = watcher
+        hidden = volume.unfit_for_prompts
         self._volume = volume = measured(volume.on(DEV))
         # With sources of its own, a halt that tuning meets does not hold up the volume's cheaper calls.
         self.study = study = volume.study.model_copy(update={"sources": volume.study.sources | {TUNE_STAGE: ""}})
@@ -76,7 +78,8 @@ class DevSet:
             raise InputError(f"No dev draw of {study.volume} has a label to tune on. Label some first.")
         self.evidence = self._evidence(volume.gradings.head(0))
         self.person = self.evidence.reference(study)
-        self.public: Bools = ~self.draws["held_out"].to_numpy()
+        self.public: Bools = ~(self.draws["held_out"] | also_among(self.draws, hidden)).to_numpy()
+        """Whether a draw may be put into a prompt. A copy of one that may not be is no better."""
 
     def folds(self, count: int) -> Ints:
         """Whole items are dealt out in turn, in a seeded order."""

@@ -12,11 +12,10 @@ from stamp_dagster.studies.intake.plan import IntakeStudy
 
 def check_examples(volume: Volume[IntakeStudy], files: Mapping[str, JudgeFile], problems: Problems) -> None:
     study = volume.study
-    draws = volume.draws
     for judge, file in files.items():
         if not (file.live and file.example):
             continue
-        hidden = draws[draws["held_out"] | draws["item_id"].isin(volume.test_items)]
+        hidden = volume.unfit_for_prompts
         alike = hidden[hidden["answer"].isin([one.answer for one in file.example])]
         cells = [cell for criterion in study.criteria for cell in cells_of(study, alike, SCREEN, criterion)]
         for number, example in enumerate(file.example, 1):

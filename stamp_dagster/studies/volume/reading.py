@@ -111,11 +111,12 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: Signa
     test_items = frozenset[str]()
     if plan.split:
         test_items = find_test_items(plan.split, plan.seed, draws, workspace.relative(folder.paths["draws"]), problems)
+    so_far = Volume(study, draws, deciding, gradings, test_items=test_items)
     if not problems.found:
-        check_examples(Volume(study, draws, deciding, gradings, test_items=test_items), study.judges, problems)
+        check_examples(so_far, study.judges, problems)
     for resolve in reader.resolvers:
         with problems.gathering():
-            study = resolve(Volume(study, draws, deciding, gradings), folder)
+            study = resolve(replace(so_far, study=study), folder)
     problems.raise_if_any()
     record = SealRecord(workspace, name)
     if plan.split:

@@ -9,7 +9,7 @@ from tests.studies.tuning.builders import keys_of, tuned
 from tests.support import edit, figures_of, judge_file, write_volume
 
 SCALES = {"depth": (SCORE, "135"), "tone": (CHOICE, ["warm", "neutral", "cold"]), "better": (PAIR, "AB")}
-PLAN = 'exploratory = true\ncap_usd = 5\n[split]\ndev = 0.6\n[judges]\ncandidates = ["j"]\n[intake]\nsteadiness_draws = 0\n'
+PLAN = 'exploratory = true\ncap_usd = 5\n[split]\ndev = 0.6\n[judges]\ncandidates = ["j"]\n'
 
 
 def label_of(criterion, i):
@@ -34,7 +34,7 @@ def test_examples_help_only_their_own_criterion_and_each_criterion_is_compared(s
     plan = write_volume(
         root,
         "v",
-        plan=PLAN + criteria,
+        plan=f"{PLAN}{criteria}[intake]\nsteadiness_draws = 0",
         draws=[{"draw_id": i, "item_id": i, "answer": f"First <{i}>", "answer_b": f"Second <{i}>"} for i in range(48)],
         labels=[
             {"draw_id": i, "criterion_id": name, "labeller": "ref", "verdict": label_of(name, i)}

@@ -137,3 +137,24 @@ def test_the_split_is_sealed(stamp, root, server):
     stamp("seal", "v", *WHO)
     edit(draws, "-item-30,test", "-item-30,dev")
     assert "stamp amend" in stamp("check", "v", status=2).err
+
+
+def test_a_third_version_on_the_roster_is_warned_of(stamp, root, server):
+    plan = split_volume(root, server) / "volume.toml"
+    for name in ("k", "l"):
+        judge_file(root, name, server, model="test/j")
+    edit(plan, '["j"]', '["j", "k"]')
+    assert "lucky" not in stamp("check", "v").out
+    edit(plan, '"k"', '"k", "l"')
+    assert "j, k and l are versions of one judge" in stamp("check", "v").out
+
+
+def test_a_dev_draw_that_is_copied_in_the_test_is_warned_of_and_is_no_example(stamp, root, server):
+    draws = split_volume(root, server) / "draws.csv"
+    assert "same text" not in stamp("check", "v").out
+    copies = [
+        f"copy-{row.replace('-item-', '-copy-').replace(',dev,', ',test,')}" for row in draws.read_text().splitlines()
+    ]
+    draws.write_text(draws.read_text() + "\n".join(copies[1 : 1 + DEV_DRAWS]))
+    assert f"the same text as {DEV_DRAWS} dev draws" in stamp("check", "v").out
+    assert "No dev draw can be an example" in tuned(stamp)["note"]
