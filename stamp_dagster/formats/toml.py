@@ -117,7 +117,8 @@ def describe(name: str, text: str, error: ErrorDetails) -> str:
         case "value_error":
             return f"{where}: {path + ': ' if path else ''}{error['ctx']['error']}"
         case _:
-            return f"{where}: {path} is {quote(str(error['input']))}. {error['msg']}."
+            expected = error["msg"].replace("a valid tuple", "a list")
+            return f"{where}: {path} is {quote(str(error['input']))}. {expected}."
 
 
 def _line_of(key: str, text: str) -> str:

@@ -79,6 +79,7 @@ def test_dates_are_read_in_other_spellings(workspace, typed):
         ({"plan": "[intake]\nagreement_floor = 0.2\n"}, "needs an agreement_floor_reason"),
         ({"plan": "[intake]\nrefrence = 'x'\n"}, "line 2: 'intake.refrence' is not a known key. Did you mean"),
         ({"plan": "seed = -1\n"}, "line 1: seed is '-1'"),
+        ({"plan": "[judges]\ncandidates = {j = 1}\n"}, "line 2: judges.candidates is .* should be a list"),
         ({"plan": "title = \u201cx\u201d\n"}, "straight quotation marks"),
     ],
 )
