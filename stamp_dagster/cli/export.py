@@ -87,5 +87,5 @@ def _hidden_now(workspace: Workspace, volume: str) -> set[str]:
     if volume not in workspace.volumes():
         return set()
     read = read_volume(workspace, volume, enforce=False)
-    unseen = read.draws["item_id"].isin(read.test_items) & read.study.on_dev
+    unseen = read.is_test & read.study.on_dev
     return set(read.draws.loc[read.draws["held_out"] | unseen, "draw_id"])

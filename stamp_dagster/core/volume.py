@@ -26,9 +26,14 @@ class Volume(Generic[Study_co]):
     test_items: frozenset[str] = frozenset()
 
     @property
+    def is_test(self) -> "pd.Series[bool]":
+        """Whether each draw is of a test item."""
+        return self.draws["item_id"].isin(self.test_items)
+
+    @property
     def sides(self) -> "pd.Series[str]":
         """Of each draw, where there is a split."""
-        return self.draws["item_id"].isin(self.test_items).map({True: TEST, False: DEV})
+        return self.is_test.map({True: TEST, False: DEV})
 
     @property
     def dev_draws(self) -> set[str]:
@@ -37,7 +42,7 @@ class Volume(Generic[Study_co]):
     @property
     def unfit_for_prompts(self) -> pd.DataFrame:
         """The draws that are held out, or are test items."""
-        return self.draws[self.draws["held_out"] | self.draws["item_id"].isin(self.test_items)]
+        return self.draws[self.draws["held_out"] | self.is_test]
 
     def on(self, side: Side) -> Self:
         """With one side's rows alone. A volume with no split stays whole."""

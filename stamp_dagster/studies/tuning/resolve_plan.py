@@ -22,7 +22,7 @@ def resolve(volume: Volume[IntakeStudy], folder: Folder) -> IntakeStudy:
 
 
 def _weaknesses(volume: Volume[IntakeStudy]) -> Iterator[str]:
-    test = volume.draws["item_id"].isin(volume.test_items)
+    test = volume.is_test
     if copies := int(also_among(volume.draws[~test], volume.draws[test]).sum()):
         yield (
             f"the test items hold the same text as {counted(copies, 'dev draw')}, so scoring a judge on the dev items "
