@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint bench
 
 demo: .venv/installed
-	$(BIN)/stamp run demo vol003
+	$(BIN)/stamp run demo demo-typed vol003
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
@@ -28,6 +28,9 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.criteria
 	$(BIN)/python -m benchmarks.coverage
 	$(BIN)/python -m benchmarks.tuning
+	$(BIN)/python -m benchmarks.model_ranks
+	$(BIN)/python -m benchmarks.drift
+	$(BIN)/python -m benchmarks.collecting
 	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.publishing 100000
 	$(BIN)/python -m benchmarks.cluster

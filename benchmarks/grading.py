@@ -66,11 +66,11 @@ def rival(name: str, url: str, answers: int) -> Cost:
 
 
 @contextmanager
-def stand_in() -> Iterator[str]:
+def stand_in(*options: str) -> Iterator[str]:
     from tests.support import ROOT, serving
 
     os.environ["PYTHONPATH"] = str(ROOT)
-    command = [sys.executable, "-m", "tests.standin", "--latency", "0.2"]
+    command = [sys.executable, "-m", "tests.standin", "--latency", "0.2", *options]
     with tempfile.TemporaryDirectory() as folder, serving(command, folder, health="/health") as url:
         yield url
 

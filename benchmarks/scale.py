@@ -50,7 +50,6 @@ def crowd(root: Path, judges: list[str]) -> None:
     """Six volumes with five judges each are really run. The other 43 are registered, with copies of a report."""
     from stamp_dagster.automation.instance import open_instance
     from stamp_dagster.core.settings import Workspace
-    from stamp_dagster.resources.partitions import register
 
     busy, lone = root / "busy", root / "lone"
     for number in range(49):
@@ -58,7 +57,7 @@ def crowd(root: Path, judges: list[str]) -> None:
     measure([*STAMP, "run", *(f"other-{number}" for number in range(6))], busy)
     with open_instance(Workspace(busy)) as instance:
         for number in range(6, 49):
-            register(instance, f"other-{number}", [])
+            instance.add_dynamic_partitions("volume", [f"other-{number}"])
             shutil.copytree(busy / "reports" / f"other-{number % 6}", busy / "reports" / f"other-{number}")
     for folder in (lone, busy):
         write_volume(folder, "v", 1_000, judges)

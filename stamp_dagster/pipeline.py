@@ -13,7 +13,7 @@ from pydantic import create_model
 from stamp_dagster.core.figures import Figures, as_dev, mark_exploratory, under_usual_ids
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.split import on_side
-from stamp_dagster.core.step import STAGES, Step, call, parameters_of, step
+from stamp_dagster.core.step import FIRST_STEPS, STAGES, Step, call, parameters_of, step
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows, Schema
 from stamp_dagster.core.volume import Volume
@@ -97,11 +97,15 @@ def report(
     return pd.DataFrame(list(_report_files(workspace, study).items()), columns=ReportFiles.columns())
 
 
+def _place(one: Step) -> tuple[bool, int, bool]:
+    return one.name not in FIRST_STEPS, STAGES.index(one.stage), "figures" in one.inputs
+
+
 @cache
 def graph() -> dict[str, Step]:
     """Every step by its name, stage by stage, and each after the steps that it takes."""
     found = (one for module in modules("steps") for one in vars(module).values() if isinstance(one, Step))
-    waiting = sorted(dict.fromkeys(found), key=lambda one: (STAGES.index(one.stage), "figures" in one.inputs))
+    waiting = sorted(dict.fromkeys(found), key=_place)
     waiting.insert(sum("figures" not in one.inputs for one in waiting), figures)
     steps: dict[str, Step] = {}
     for one in (*waiting, report):

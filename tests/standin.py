@@ -55,6 +55,7 @@ class Reply:
     cached: int = 0
     written: int = 0
     reasoning: int = 0
+    chances: dict | None = None
 
 
 def content(text, finish="stop", cost=None, model=None, **usage):
@@ -74,8 +75,8 @@ def error(status, retry_after=None, inside_200=False, message="Scripted error.",
     return Reply("error", message, status=status, inside_200=inside_200, headers=headers, metadata=metadata)
 
 
-def decision(choice, p_fail, truncated=False):
-    return Reply("decision", choice, p_fail=p_fail, truncated=truncated)
+def decision(choice, p_fail=None, truncated=False, chances=None):
+    return Reply("decision", choice, p_fail=p_fail, truncated=truncated, chances=chances)
 
 
 def hang():
@@ -239,7 +240,9 @@ class StandIn:
             return {"model": model, "message": message, "done": True, "done_reason": reply.finish} | counts
         if "questions" in body:
             answer = {"type": "choice", "choice": reply.text, "confidence": 0.8}
-            if reply.p_fail is not None:
+            if reply.chances:
+                answer["probabilities"] = reply.chances
+            elif reply.p_fail is not None:
                 answer["probabilities"] = {"PASS": round(1 - reply.p_fail, 4), "FAIL": reply.p_fail}
             usage = {"input_tokens": read, "output_tokens": wrote}
             if reply.truncated or not routed:
@@ -349,7 +352,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, default=0)
     parser.add_argument("--latency", type=float, default=0.0)
+    parser.add_argument("--answer", help="Reply with the prompt and then this text, and not with a verdict.")
     options = parser.parse_args()
-    with StandIn(latency=options.latency, port=options.port, keep_calls=False) as server, suppress(KeyboardInterrupt):
+    script = options.answer and (lambda call: content(f"{call.text} {options.answer}"))
+    with (
+        StandIn(script, latency=options.latency, port=options.port, keep_calls=False) as server,
+        suppress(KeyboardInterrupt),
+    ):
         print(server.url, flush=True)
         threading.Event().wait()

@@ -205,6 +205,23 @@ def judge_file(root, name, server=None, kind="openai-chat", *, terms="unknown", 
     return path
 
 
+def model_file(root, name, *more, **keys):
+    """As ``judge_file``, for a model that answers."""
+    path = root / "resources" / "models" / f"{name}.toml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return judge_file(root, f"{name}.draft", *more, **{"model": f"test/{name}"} | keys).replace(path)
+
+
+def bank_volume(root, name="v", *, n=6, models=("a", "b"), top="exploratory = true\ncap_usd = 5", more="", row=None):
+    """Its questions are numbered, and ``j`` is its seated judge."""
+    plan = (
+        f'{top}\ncriterion = "It is right."\n[judges]\nseated = ["j"]\n[intake]\nsteadiness_draws = 0\n'
+        f"resamples = 1000\n[collect]\nmodels = {json.dumps(list(models))}\n{more}\n"
+    )
+    rows = [{"item_id": f"q{i}", "question": f"Question <{i}>?", **(row(i) if row else {})} for i in range(n)]
+    return write_volume(root, name, plan=plan, bank=rows)
+
+
 def live_volume(
     root,
     name="v",

@@ -18,7 +18,7 @@ from stamp_dagster.core.errors import InputError, StoppedError, quote, suggest
 from stamp_dagster.core.judge_file import RECORDED
 from stamp_dagster.core.results import Results, read_results
 from stamp_dagster.core.terminal import printable
-from stamp_dagster.core.words import is_name
+from stamp_dagster.core.words import account_of, is_name
 
 _PROGRESS_SECONDS = 10
 Made = TypeVar("Made")
@@ -49,7 +49,7 @@ def _off_the_loop(work: Callable[..., Made], *arguments: object) -> Made:
 
 
 def check(volume: str, workspace: Folder = None) -> pd.DataFrame:
-    """Validate a volume, and give a row for each judge with the calls that it still needs. It makes no paid call."""
+    """Validate a volume, with no paid call. Each model and judge has a row, with the calls that it still needs."""
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.studies import declared
     from stamp_dagster.studies.grading.estimate import CostEstimate, estimate_volume, spent_usd, suggested_cap_usd
@@ -60,14 +60,16 @@ def check(volume: str, workspace: Folder = None) -> pd.DataFrame:
     study = read.study
     estimates = _off_the_loop(estimate_volume, paths, read, declared("budget", "cells_to_budget_for"))
     warn_caller([*study.warnings, *before_sealing(paths, read)], str)
-    if study.called and not study.may_call:
-        warn_caller([f"{volume} calls no judge until it is sealed, or its plan has exploratory = true."])
+    if study.callees and not study.may_call:
+        warn_caller(
+            [f"{volume} calls no {study.whom_it_calls} until it is sealed, or its plan has exploratory = true."]
+        )
     by_judge = {one.judge: one for one in estimates}
     rows = [
-        {"judge": judge, "kind": study.judges[judge].kind if judge in study.called else RECORDED}
+        {"judge": judge, "kind": study.callees[judge].kind if judge in study.callees else RECORDED}
         | {key: getattr(one, key) for key in ("calls", "withheld", "ends_early", "likely_usd", "worst_usd")}
         | {key: one.fit[key].value if one.fit else 0 for key in ("cut_by_us", "cut_by_model")}
-        for judge in study.partition_judges
+        for judge in (*map(account_of, study.models), *study.partition_judges)
         for one in [by_judge.get(judge) or CostEstimate(judge)]
     ]
     is_paid = any(one.allowance_usd for one in estimates)

@@ -37,7 +37,7 @@ class IncompleteRun(dg.Failure):
 
 
 def make_asset(step: Step) -> dg.AssetsDefinition:
-    partitions = partitions_def(step.stage)
+    partitions = partitions_def(step.dimension)
     checks = {
         SCHEMA_CHECK: step.schema.to_schema().description,
         CURRENT_CHECK: "It is made from the volume's present files, and no call is owed.",
@@ -89,8 +89,8 @@ def describe_stops(stops: Sequence[Stop]) -> str:
 
 
 def why_empty(freshness: Freshness, part: Part) -> str:
-    if part.judge not in part.step.judges(freshness.study):
-        return f"{part.judge} is not on {freshness.study.volume}'s roster."
+    if part.member not in part.step.members(freshness.study):
+        return f"{part.member} is not on {freshness.study.volume}'s roster."
     return f"{freshness.study.volume}'s plan asks for nothing here."
 
 
@@ -98,8 +98,8 @@ def _materialise(
     step: Step, context: dg.AssetExecutionContext, warehouse: Warehouse, judges: JudgesResource
 ) -> Generator[Event, None, Sequence[Stop]]:
     """Yields the step's events, and returns why its table is incomplete."""
-    volume, judge = Partition.parse(context.partition_key)
-    part = Part(step, judge)
+    volume, member = Partition.parse(context.partition_key)
+    part = Part(step, member)
     freshness = warehouse.freshness(volume)
     if not freshness.applies(part):  # A skipped output would block the next stage of a backfill.
         stamp = freshness.stamp(part)
@@ -111,8 +111,8 @@ def _materialise(
     values = {"study": freshness.study, "volume": freshness.volume, "workspace": freshness.store.workspace}
     if any(stop.kind is StopKind.INTERRUPT for stop in freshness.stops(freshness.parents(part))):
         judges.watcher.interrupted = True  # The later stages still run, for a partial report, and must buy nothing.
-    calls = judges.calls(context, freshness.study, judge or "")
-    values |= {"judge": judge, "calls": calls, "draw_report": draw_report, **_inputs(freshness, part)}
+    calls = judges.calls(context, freshness.study, step.callee(member))
+    values |= {str(step.dimension): member, "calls": calls, "draw_report": draw_report, **_inputs(freshness, part)}
     with judges.watcher.stepping_aside():
         values["made"] = run_step(step, values)
     try:
@@ -132,7 +132,7 @@ def _materialise(
 
 
 def _begin(context: dg.AssetExecutionContext, freshness: Freshness) -> None:
-    register(context.instance, freshness.study.volume, freshness.study.partition_judges)
+    register(context.instance, freshness.study)
     begin_run(freshness.store.workspace, freshness.volume, may_spend=context.job_name != SCREEN_JOB)
     for warning in freshness.study.warnings:
         context.log.warning(warning)
@@ -142,7 +142,7 @@ def _inputs(freshness: Freshness, part: Part) -> dict[str, Any]:
     filled = list(filter(freshness.applies, freshness.parents(part)))
     steps = [graph()[name] for name in part.step.inputs]
     return {
-        step.name: step.take(read_parts(freshness.store, step, [one.judge for one in filled if one.step is step]))
+        step.name: step.take(read_parts(freshness.store, step, [one.member for one in filled if one.step is step]))
         for step in steps
     }
 

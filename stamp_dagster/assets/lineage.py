@@ -51,21 +51,21 @@ def _code(text: str) -> str:
 
 def _links(study: Study, subject: Subject) -> Iterator[str]:
     for table in subject.tables:
-        for judge in subject.judges if graph()[table].per_judge else (None,):
-            if graph()[table].applies(study, judge):
-                yield _link(table, Partition(study.volume, judge))
+        for member in subject.members(graph()[table].dimension) or (None,):
+            if graph()[table].applies(study, member):
+                yield _link(table, Partition(study.volume, member))
     if "gradings" in subject.tables and set(subject.judges) - set(study.live):
         yield _link("recorded_gradings", Partition(study.volume))
     yield _link("plan", Partition(study.volume))
 
 
 def _link(table: str, partition: Partition) -> str:
-    text = f"{table} `{partition.judge}`" if partition.judge else table
+    text = f"{table} `{partition.member}`" if partition.member else table
     return f"[{text}](/assets/{table}?view=partitions&partition={quote(partition.key, safe='')})"
 
 
 def _reader_of(study: Study, file: str) -> str:
     if file == f"record/labels/{study.volume}":
         return "labels"
-    readers = {"draws": "draws", "labels": "labels", "gradings": "recorded_gradings"}
+    readers = {"bank": "bank", "draws": "draws", "labels": "labels", "gradings": "recorded_gradings"}
     return readers.get(PurePosixPath(file).stem.lower(), "plan") if file.startswith("assets/") else "plan"

@@ -68,10 +68,12 @@ def _showable(step: Step, table: pd.DataFrame, values: Mapping[str, Any]) -> pd.
 
 def _show_calls(made: pd.DataFrame) -> dict[str, Any]:
     stopped = " ".join(reasons_for_stopping(made))
+    graded = "verdict" in made
+    causes = {str(cause): int(n) for cause, n in made["cause"].value_counts().items()}
     return {
         **({"stopped_early": stopped} if stopped else {}),
-        "fails": int((made["verdict"] == FAIL).sum()),
-        "without_a_verdict": {str(cause): int(n) for cause, n in made["cause"].value_counts().items()},
+        **({"fails": int((made["verdict"] == FAIL).sum())} if graded else {}),
+        "without_a_verdict" if graded else "without_an_answer": causes,
         "cost_usd": float(made["cost_usd"].sum()),
     }
 

@@ -8,13 +8,12 @@ import dagster as dg
 
 from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
 from stamp_dagster.automation.runs import cancel_if_still, find_runs, is_in_use, partition_of
-from stamp_dagster.automation.work import BATCH_TAG, JOBS, Passage
+from stamp_dagster.automation.work import BATCH_TAG, JOBS, Passage, legs_of
 from stamp_dagster.calls.bookkeeper import halt_terms
 from stamp_dagster.calls.budget import read_caps
 from stamp_dagster.calls.kinds import terms_of
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
-from stamp_dagster.core.step import STAGES
 from stamp_dagster.core.study import Study
 from stamp_dagster.pipeline import graph, read_volume
 from stamp_dagster.record.journal.ledger import Ledger
@@ -46,10 +45,10 @@ def budget_sensor(context: dg.SensorEvaluationContext, workspace: WorkspaceResou
         if not is_in_use(instance, workspace.paths, volume):
             # While the halt stands these runs buy nothing: they store what was graded, and mark the rest as owed.
             with freshness_of(workspace.paths, volume) as freshness:
-                going = passage.stage is not None
-                requests += (
-                    passage.go_on(instance, freshness) if going else passage.start(instance, freshness, STAGES[1:])
-                )
+                if passage.stage:
+                    requests += passage.go_on(instance, freshness)
+                else:
+                    requests += passage.start(instance, freshness, legs_of(freshness.study)[1:])
             if passage.stage is None:
                 del cut_short[volume]
     said = "\n".join(f"{volume} is halted. {halt.reason}" for volume, halt in halted.items()) or "No volume is halted."
@@ -75,7 +74,7 @@ def _cancel_backfills(context: dg.SensorEvaluationContext, halted: dict[str, Hal
     paid = [dg.AssetKey(name) for name, step in graph().items() if step.paid]
     for backfill in internals.active_backfills(context.instance, paid) if halted else ():
         for volume in halted.keys() & {
-            one.volume for one in map(Partition.parse, backfill.partition_keys) if one.judge
+            one.volume for one in map(Partition.parse, backfill.partition_keys) if one.member
         }:
             internals.cancel_backfill(context.instance, backfill.id, {HALT_TAG: halted[volume].reason})
             context.log.warning(f"Cancelled backfill {backfill.id}. {volume}: {halted[volume].reason}")
@@ -85,11 +84,14 @@ def _cancel_backfills(context: dg.SensorEvaluationContext, halted: dict[str, Hal
 def _cancel_waiting_runs(instance: dg.DagsterInstance, halted: dict[str, Halt]) -> None:
     """Running ones are left to stop themselves: ending one in the middle of a call would lose a paid reply."""
     for run in find_runs(instance, statuses=_WAITING) if halted else ():
-        volume, judge = partition_of(run)
+        volume, member = partition_of(run)
         if volume not in halted or BATCH_TAG in run.tags:  # A sensor's runs lead to the partial report.
             continue
         study, reason = halted[volume]
-        costs = judge in study.judges and study.judges[judge].live and not terms_of(study.judges[judge]).free
+        steps = (graph().get(key.path[-1]) for key in run.asset_selection or ())
+        collects = run.job_name == JOBS["collect"].name or any(step and step.stage == "collect" for step in steps)
+        file = (study.models if collects else study.callees).get(member or "")
+        costs = file and not terms_of(file).free
         unwanted = costs or internals.BACKFILL_TAG in run.tags
         if unwanted and cancel_if_still(instance, run, _WAITING, f"Halted by the budget. {reason}"):
             internals.tag_run(instance, run.run_id, {HALT_TAG: reason})

@@ -10,6 +10,7 @@ from stamp_dagster.automation.screen_schedule import judge_screen_schedule, scre
 from stamp_dagster.automation.seat_schedule import seat_review_schedule
 from stamp_dagster.automation.stale_sensor import stale_sensor
 from stamp_dagster.automation.volume_sensor import volume_sensor
+from stamp_dagster.automation.watch_schedule import watch_schedule
 from stamp_dagster.automation.work import JOBS
 from stamp_dagster.calls.watcher import Watcher
 from stamp_dagster.core.settings import Workspace
@@ -26,7 +27,7 @@ def build_definitions(workspace: Workspace, watcher: Watcher | None = None) -> d
         assets=[make_asset(step) for step in graph().values()],
         jobs=list(JOBS.values()),
         sensors=[volume_sensor, budget_sensor, stale_sensor],
-        schedules=[judge_screen_schedule, seat_review_schedule, screen_schedule],
+        schedules=[judge_screen_schedule, seat_review_schedule, screen_schedule, watch_schedule],
         resources={
             "workspace": WorkspaceResource(root=root),
             "judges": JudgesResource(root=root, watcher=watching),

@@ -9,10 +9,9 @@ from stamp_dagster.automation.connections import kept_open
 from stamp_dagster.automation.definitions import build_definitions
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.automation.runs import clear_dead_runs, command_tags
-from stamp_dagster.automation.work import Work, materialise_empty, work_in
+from stamp_dagster.automation.work import Work, legs_of, materialise_empty, work_in
 from stamp_dagster.calls.watcher import TICK_SECONDS, Watcher
 from stamp_dagster.core.settings import Workspace
-from stamp_dagster.core.step import STAGES
 from stamp_dagster.core.study import Study
 from stamp_dagster.pipeline import graph
 from stamp_dagster.resources.partitions import register
@@ -25,7 +24,6 @@ JUDGES_AT_ONCE = 8
 
 def run_volume(workspace: Workspace, study: Study, watcher: Watcher) -> None:
     definitions = build_definitions(workspace, watcher)
-    live = study.called
     with (
         DUCKDB.get_connection(),
         kept_open(workspace.dagster_home),
@@ -33,7 +31,7 @@ def run_volume(workspace: Workspace, study: Study, watcher: Watcher) -> None:
         command_tags(workspace) as tags,
     ):
         clear_dead_runs(instance, workspace)
-        register(instance, study.volume, study.partition_judges)
+        register(instance, study)
 
         def execute(work: Work) -> None:
             try:
@@ -46,17 +44,18 @@ def run_volume(workspace: Workspace, study: Study, watcher: Watcher) -> None:
                 raise
 
         put_off: list[Work] = []
-        for stage in STAGES:
+        for leg in legs_of(study):
             with freshness_of(workspace, study.volume) as freshness:
                 materialise_empty(instance, freshness)
-                runs = work_in(freshness, stage)
+                runs = work_in(freshness, leg)
             meanwhile = put_off
             put_off = []
-            if live and stage == STAGES[0]:
+            if study.called and runs and leg == "prepare":
                 runs, put_off = _split_off_what_can_wait(runs[0])
-            for work in (one for one in runs if one.partition.judge not in live):
+            live = [one for one in runs if graph()[one.steps[0]].callee(one.partition.member) in study.callees]
+            for work in (one for one in runs if one not in live):
                 execute(work)
-            _overlap(execute, [work for work in runs if work.partition.judge in live], meanwhile, watcher)
+            _overlap(execute, live, meanwhile, watcher)
         with freshness_of(workspace, study.volume) as freshness:
             materialise_empty(instance, freshness)
 
@@ -75,7 +74,7 @@ def _overlap(execute: Callable[[Work], None], live: list[Work], free: list[Work]
 
 def _split_off_what_can_wait(work: Work) -> tuple[list[Work], list[Work]]:
     """Free work that no judge's first step needs, such as the screen, is done while those wait for their replies."""
-    needed = {name for step in graph().values() if step.stage in STAGES[:2] for name in step.parents}
+    needed = {name for step in graph().values() if step.stage in ("prepare", "grade") for name in step.parents}
     now = tuple(name for name in work.steps if name in needed)
     later = tuple(name for name in work.steps if name not in needed)
-    return [work._replace(steps=now)], [work._replace(steps=later)] if later else []
+    return [work._replace(steps=now)] * bool(now), [work._replace(steps=later)] * bool(later)

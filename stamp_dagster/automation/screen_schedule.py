@@ -23,7 +23,7 @@ MOST_TRIES = 3
 
 _FREE_JOB = dg.define_asset_job(
     SCREEN_JOB,
-    dg.AssetSelection.assets("screen_flags").upstream(),
+    dg.AssetSelection.assets(PLAN, "draws", "screen_flags"),
     description="Reads a volume's draws and screens them. It calls no judge.",
 )
 _PAID_JOB = dg.define_asset_job("judge_screen", "judge_screen_flags", description="The second, paid screen.")
@@ -52,7 +52,7 @@ def screen_schedule(
         elif obstacle := _obstacle(context.instance, workspace.paths, found.study):
             notes.append(f"{volume}: not screened. {obstacle}")
         else:
-            register(context.instance, volume, [])
+            register(context.instance, found.study)
             requests.append(dg.RunRequest(partition_key=volume, tags={SCREEN_TAG: found.study.fingerprint}))
     for note in notes:
         context.log.warning(note)
@@ -70,7 +70,7 @@ def judge_screen_schedule(
         found = _screening(workspace.paths, volume)
         if isinstance(found, str) or not found.waits_for_judge or is_in_use(instance, workspace.paths, volume):
             continue
-        register(instance, volume, found.study.partition_judges)
+        register(instance, found.study)
         tags = {SCREEN_TAG: found.study.fingerprint}
         if not find_runs(instance, 1, job_name=_PAID_JOB.name, tags=tags):
             key = Partition(volume, found.study.plan.screen.judge).key
@@ -90,9 +90,11 @@ def _look(workspace: Workspace, volume: str, *signs: str) -> Screening | str:
         with freshness_of(workspace, volume) as freshness:
             study = freshness.study
 
-            def status(name: str, judge: str | None = None) -> Status:
-                return freshness.status(Part(graph()[name], judge))
+            def status(name: str, member: str | None = None) -> Status:
+                return freshness.status(Part(graph()[name], member))
 
+            if any(status("answers", model) in (Status.MISSING, Status.STALE) for model in study.models):
+                return "Its answers have not been collected."
             judge = study.plan.screen.judge
             ready = judge and study.may_call and status(PLAN) is status("draws") is Status.CURRENT
             waits = ready and status("judge_screen_flags", judge) in (Status.MISSING, Status.STALE)

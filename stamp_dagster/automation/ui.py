@@ -84,4 +84,4 @@ def _register_volumes(workspace: Workspace) -> None:
     with open_instance(workspace) as instance:
         for name in workspace.volumes():
             with suppress(InputError):
-                register(instance, name, read_volume(workspace, name).study.partition_judges)
+                register(instance, read_volume(workspace, name).study)

@@ -13,11 +13,10 @@ from stamp_dagster.automation.budget_sensor import standing_halts
 from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
 from stamp_dagster.automation.runs import COMMAND_TAG, clear_dead_runs, is_in_use, latest_run
 from stamp_dagster.automation.signs import inputs_sign, outputs_sign
-from stamp_dagster.automation.work import JOBS, Passage
+from stamp_dagster.automation.work import JOBS, Passage, legs_of
 from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
-from stamp_dagster.core.step import STAGES
 from stamp_dagster.pipeline import graph
 from stamp_dagster.resources.partitions import Partition, register
 from stamp_dagster.resources.workspace import WorkspaceResource
@@ -103,11 +102,11 @@ def _advance(instance: dg.DagsterInstance, workspace: Workspace, volume: str, wa
         watch.settled = True
         watch.passage = Passage()
         watch.outputs = outputs_sign(workspace, volume)
-        register(instance, volume, freshness.study.partition_judges)
+        register(instance, freshness.study)
         freshness.study.require_leave_to_call()
         if not _should_run(instance, freshness, watch, changed=changed, due=due):
             return []
-        return watch.passage.start(instance, freshness, STAGES)
+        return watch.passage.start(instance, freshness, legs_of(freshness.study))
 
 
 def _should_run(instance: dg.DagsterInstance, freshness: Freshness, watch: Watch, *, changed: bool, due: bool) -> bool:
@@ -147,7 +146,7 @@ def _needs_a_person(instance: dg.DagsterInstance, freshness: Freshness, stops: S
         return describe_stops(stops)
     if StopKind.HALT in kinds and volume in standing_halts(freshness.store.workspace):
         return describe_stops(stops)
-    last = latest_run(instance, [Partition(volume, judge) for judge in (None, *freshness.study.partition_judges)])
+    last = latest_run(instance, {Partition(volume, part.member) for part in freshness.parts()})
     if last and COMMAND_TAG in last.tags and not (last.is_success or INCOMPLETE_TAG in last.tags):
         return f"Incomplete. `stamp run` was stopped, or failed (run {last.run_id[:8]})."
     return ""

@@ -3,13 +3,14 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import dagster as dg
 
 from stamp_dagster.assets.factory import INCOMPLETE_TAG, why_empty
 from stamp_dagster.automation.runs import UNFINISHED, find_runs
-from stamp_dagster.core.step import STAGES, Stage
+from stamp_dagster.core.step import FIRST_STEPS, STAGES, Stage, Step
+from stamp_dagster.core.study import Study
 from stamp_dagster.pipeline import graph
 from stamp_dagster.resources.partitions import Partition
 from stamp_dagster.warehouse.freshness import PLAN, Freshness, Status
@@ -22,7 +23,9 @@ JOBS = {
     )
     for stage in STAGES
 }
-"""One job can't span both partition definitions, so each stage has its own."""
+"""One job can't span two partition definitions, so each stage has its own."""
+Leg = Stage | Literal["plan"]
+"""A stage, or the part of the prepare stage that comes before a bank's answers are collected."""
 
 
 class Work(NamedTuple):
@@ -41,13 +44,25 @@ class Work(NamedTuple):
         return [dg.AssetKey(name) for name in self.steps]
 
 
-def work_in(freshness: Freshness, stage: Stage) -> list[Work]:
-    """The runs that bring a stage up to date. ``plan`` is in every first stage: the record notes that a run began."""
-    by_judge: dict[str | None, list[str]] = {}
-    for part in freshness.parts(step for step in graph().values() if step.stage == stage):
-        if freshness.applies(part) and (part.step.name == PLAN or freshness.status(part) is not Status.CURRENT):
-            by_judge.setdefault(part.judge, []).append(part.step.name)
-    return [Work(stage, Partition(freshness.study.volume, judge), tuple(steps)) for judge, steps in by_judge.items()]
+def legs_of(study: Study, *, after: Leg | None = None) -> tuple[Leg, ...]:
+    """What a volume goes through, in order."""
+    legs: tuple[Leg, ...] = ("plan", *STAGES) if study.models else STAGES[1:]
+    return legs[legs.index(after) + 1 :] if after in legs else legs
+
+
+def work_in(freshness: Freshness, leg: Leg) -> list[Work]:
+    """The runs that bring a leg up to date. ``plan`` is in every first leg: the record notes that a run began."""
+
+    def is_in_leg(step: Step) -> bool:
+        return step.name in FIRST_STEPS if leg == "plan" else step.stage == leg
+
+    is_first = leg == legs_of(freshness.study)[0]
+    steps: dict[tuple[Stage, str | None], list[str]] = {}
+    for part in filter(freshness.applies, freshness.parts(filter(is_in_leg, graph().values()))):
+        if (is_first and part.step.name == PLAN) or freshness.status(part) is not Status.CURRENT:
+            steps.setdefault((part.step.stage, part.member), []).append(part.step.name)
+    volume = freshness.study.volume
+    return [Work(stage, Partition(volume, member), tuple(own)) for (stage, member), own in steps.items()]
 
 
 def materialise_empty(instance: dg.DagsterInstance, freshness: Freshness) -> None:
@@ -64,7 +79,7 @@ def materialise_empty(instance: dg.DagsterInstance, freshness: Freshness) -> Non
 def empty_materialisation(freshness: Freshness, part: Part) -> dg.AssetMaterialization:
     return dg.AssetMaterialization(
         part.step.name,
-        partition=str(Partition(freshness.study.volume, part.judge).key),
+        partition=Partition(freshness.study.volume, part.member).key,
         metadata={"empty": why_empty(freshness, part), "dagster/partition_row_count": 0},
     )
 
@@ -79,20 +94,20 @@ def request(work: Work, tags: Mapping[str, str]) -> dg.RunRequest:
 class Passage:
     """How far a sensor has taken a volume through the stages. It is kept in the sensor's cursor."""
 
-    stage: Stage | None = None
+    stage: Leg | None = None
     """The one that is under way."""
     batch: str = ""
     """Marks that stage's runs."""
     trouble: str = ""
 
-    def start(self, instance: dg.DagsterInstance, freshness: Freshness, stages: Sequence[Stage]) -> list[dg.RunRequest]:
-        """Ask for the runs of the first of these stages that has any."""
+    def start(self, instance: dg.DagsterInstance, freshness: Freshness, legs: Sequence[Leg]) -> list[dg.RunRequest]:
+        """Ask for the runs of the first of these legs that has any."""
         materialise_empty(instance, freshness)
         self.trouble = ""
         self.batch = uuid.uuid4().hex
-        for stage in stages:
-            if runs := work_in(freshness, stage):
-                self.stage = stage
+        for leg in legs:
+            if runs := work_in(freshness, leg):
+                self.stage = leg
                 return [request(work, {BATCH_TAG: self.batch}) for work in runs]
         self.stage = None
         return []
@@ -111,4 +126,4 @@ class Passage:
             )
             self.stage = None
             return []
-        return self.start(instance, freshness, STAGES[STAGES.index(self.stage) + 1 :])
+        return self.start(instance, freshness, legs_of(freshness.study, after=self.stage))

@@ -40,6 +40,15 @@ def read_plan(workspace: Workspace, volume: str, model: type[Plan]) -> Plan:
     return read_toml(_source(workspace, plan_file(volume)), model)
 
 
-def read_caps(workspace: Workspace, volume: str, model: type[Plan]) -> Caps:
-    plan = read_plan(workspace, volume, model)
-    return Caps(Cap(plan.cap_usd, plan.halt_at, plan_file(volume)), read_workspace_cap(workspace))
+def books_of(volume: str, purse: str) -> str:
+    """The ledger takes a volume's purse for a volume of its own, so its calls are fresh ones, and are summed apart."""
+    return f"{volume}:{purse}" if purse else volume
+
+
+def volume_of(books: str) -> str:
+    return books.partition(":")[0]
+
+
+def read_caps(workspace: Workspace, books: str, model: type[Plan]) -> Caps:
+    volume, _, purse = books.partition(":")
+    return Caps(read_plan(workspace, volume, model).cap(plan_file(volume), purse), read_workspace_cap(workspace))

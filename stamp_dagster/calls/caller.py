@@ -12,6 +12,7 @@ from filelock import Timeout
 
 from stamp_dagster.calls import costs
 from stamp_dagster.calls.bookkeeper import Bookkeeper
+from stamp_dagster.calls.budget import books_of
 from stamp_dagster.calls.cells import GradingCell, call_key, own_prompt, shortened
 from stamp_dagster.calls.exchange import PromptSize, RawReply, ReplyReading, Request
 from stamp_dagster.calls.file_watch import FileWatch
@@ -65,9 +66,11 @@ class Caller:
     name: str
     file: JudgeFile
     watcher: Watcher = field(default_factory=Watcher)
+    purse: str = ""
+    """Where its calls are booked, if that is outside the volume's own cap."""
 
     def __post_init__(self) -> None:
-        self.account = Account(self.study.volume, self.name)
+        self.account = Account(books_of(self.study.volume, self.purse), self.name)
         self._judge = self._new_judge()
         self.terms = self._judge.terms
         self._notes = CallNotes(self.workspace, *self.account)
@@ -118,7 +121,11 @@ class Caller:
         return sorted(owed, key=lambda call: (call.key in failed, call.cell.held_out))
 
     def ask(self, stage: str, cells: Sequence[GradingCell]) -> pd.DataFrame:
-        """A row for each cell, read from the journal. Only calls that it lacks are made."""
+        """An attempt for each cell."""
+        return attempts_table(self.replies(stage, cells))
+
+    def replies(self, stage: str, cells: Sequence[GradingCell]) -> list[dict[str, Any]]:
+        """A row for each cell, with the ``reading`` of its reply in the journal. Only calls that it lacks are made."""
         calls = self.calls(cells)
         sent = _Sent()
         with self._turn() if calls else nullcontext():
@@ -143,7 +150,7 @@ class Caller:
                 rows.append(self._row(call.cell, cause=sent.failed.get(call.key, HALTED), stopped=stop.reason))
         self.stop = stop if any("stopped" in row for row in rows) else None
         self._warn_of_rejections(rows, len(calls))
-        return attempts_table(rows)
+        return rows
 
     def read(self, cell: GradingCell, kept: Any) -> ReplyReading:
         """``kept`` is a row of the journal."""
@@ -203,7 +210,7 @@ class Caller:
         queue = enumerate(cells)
         sizes = {}
         window = self.file.window
-        files = FileWatch(self.workspace, self.study, self.name)
+        files = FileWatch(self.workspace, self.study, self.account)
 
         async def size_of(cell: GradingCell) -> PromptSize:
             request = self.request(cell)
@@ -254,7 +261,7 @@ class Caller:
         judge = self._new_judge()
         spare = self.ledger.spare(self.account)
         judge.require_key()
-        files = FileWatch(self.workspace, self.study, self.name)
+        files = FileWatch(self.workspace, self.study, self.account)
         books = Bookkeeper(self.ledger, self.account, self.study, files, spare)
         progress = Progress(self.name, stage, len(calls))
         sender = Sender(self.account, judge, self.request, books, self.watcher, progress)
@@ -291,6 +298,7 @@ class Caller:
 def _columns_of(reading: ReplyReading, kept: Any) -> dict[str, Any]:
     """What a reply in the journal gives its attempt's row."""
     return {
+        "reading": reading,
         "verdict": reading.verdict,
         "cause": None if reading.verdict else reading.cause or "unreadable",
         "ask_again": reading.verdict is None and reading.ask_again,

@@ -59,7 +59,7 @@ def prompt_of(study: Study, name: str) -> Prompt:
 def own_prompt(study: Study, file: JudgeFile, cell: GradingCell) -> Prompt:
     """What this judge gets in place of a plan's prompt. The screen asks another question, in words of its own."""
     planned = cell.prompt
-    if not file.has_own_prompt or (planned.name, planned.template) == (SCREEN.name, None):
+    if not file.has_own_prompt or planned.for_answer or (planned.name, planned.template) == (SCREEN.name, None):
         return planned
     prompt = prompt_of(study, file.prompt) if file.prompt else planned
     examples = tuple(one for one in file.example if _may_show(one, cell))
@@ -85,15 +85,12 @@ def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Crite
     for draw_id, item_id, held_out, wording, question, messages, context, *answers in draws[_CASE_COLUMNS].to_numpy():
         # The first reading showed a question beside messages to labellers alone.
         question = "" if not question.strip() or (messages and study.reading == FIRST_READING) else question
-        if messages:
-            turns = shown_turns(question, messages)
-        else:
-            turns = [Turn("user", turn.text) for turn in shown_turns(question, "")]
+        turns = turns_of(question, messages)
         for swapped in scale.orders:
             first, second = reversed(answers) if swapped else answers
             case = Case(
                 wording,
-                tuple(turns),
+                turns,
                 context,
                 first,
                 reading=study.reading,
@@ -104,6 +101,11 @@ def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Crite
             place = {"criterion_id": criterion.id, "swapped": swapped, "item_id": item_id}
             cells.append(GradingCell(draw_id, case, prompt, bool(held_out), **place))
     return cells
+
+
+def turns_of(question: str, messages: str) -> tuple[Turn, ...]:
+    turns = shown_turns(question, messages)
+    return tuple(turns if messages else (Turn("user", turn.text) for turn in turns))
 
 
 def second_attempts(cells: Iterable[GradingCell], first: pd.DataFrame) -> list[GradingCell]:

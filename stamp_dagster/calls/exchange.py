@@ -9,13 +9,13 @@ from stamp_dagster.core.judge_file import Example
 from stamp_dagster.core.reply_format import ReplyFormat
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import LATEST_READING
-from stamp_dagster.core.turns import QUESTION
+from stamp_dagster.core.turns import chat_role
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """One answer to grade, with all that the labeller saw."""
+    """One answer to grade, with all that the labeller saw. For a model that is to answer, the question alone."""
 
     criterion: str = ""
     turns: tuple[tuple[str, str], ...] = ()
@@ -31,10 +31,12 @@ class Case:
     """Of a pair. A case holds its answers in the order in which they are shown, and its verdict goes by that."""
     question: str = ""
     """What the user last asked. Give this or ``turns``, and the other follows."""
+    options: tuple[str, ...] = ()
+    """Of a typed probe, in the order in which they are shown. The scale's values are their letters."""
 
     def __post_init__(self) -> None:
         if not self.question:
-            asked = (text for role, text in reversed(self.turns) if role.lower() in (QUESTION, "user", "human"))
+            asked = (text for role, text in reversed(self.turns) if chat_role(role) == "user")
             object.__setattr__(self, "question", next(asked, ""))
         elif not self.turns:
             object.__setattr__(self, "turns", (("user", self.question),))
@@ -61,6 +63,8 @@ class Prompt:
     reply_format: ReplyFormat | None = None
     """The judge's own. With one, no format is forced on the model."""
     examples: tuple[Example, ...] = ()
+    for_answer: bool = False
+    """It asks a model to answer the case's question, and not a judge to grade."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +143,8 @@ class ReplyReading:
     """The server says that it passed the call on to another host."""
     score: float | None = None
     """The number that the judge stated, where its verdict was read from one."""
+    chances: Mapping[str, float] | None = None
+    """Of every value on the scale, where a decision model gives them all."""
 
 
 @dataclass(frozen=True, slots=True)

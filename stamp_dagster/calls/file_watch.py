@@ -11,6 +11,8 @@ from stamp_dagster.core.money import Caps
 from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.study import Study
+from stamp_dagster.core.words import account_of
+from stamp_dagster.record.journal.ledger import Account
 
 _SAVING_SECONDS = 0.05
 """An editor empties a file before it writes it."""
@@ -19,20 +21,22 @@ _SAVING_SECONDS = 0.05
 class FileWatch:
     """Looking costs a few ``stat`` calls while nothing has changed, so it is done before every reservation."""
 
-    def __init__(self, workspace: Workspace, study: Study, judge: str) -> None:
+    def __init__(self, workspace: Workspace, study: Study, account: Account) -> None:
+        self._books, judge = account
         self._workspace = workspace
         self._study = study
         stems = {file: str(PurePosixPath(file).with_suffix("")) for file in study.sources}
         folded = {stem.lower(): file for file, stem in stems.items()}
         self._plan = folded.get(f"assets/{study.volume}/volume".lower(), plan_file(study.volume))
-        fixed = [file for file, stem in stems.items() if stem == f"resources/judges/{judge}"]
-        fixed.append(folded[f"assets/{study.volume}/draws".lower()])
-        own = study.judges[judge]
+        of_models = {account_of(model): f"resources/models/{model}" for model in study.models}
+        fixed = [file for file, stem in stems.items() if stem == of_models.get(judge, f"resources/judges/{judge}")]
+        fixed.append(folded[f"assets/{study.volume}/{'bank' if study.models else 'draws'}".lower()])
+        own = study.callees[judge]
         code = kind_named(own.kind).source_files(own, workspace.root)
         self._fixed = [*dict.fromkeys([*fixed, *code])]
         self._paths = {file: workspace.root / file for file in (self._plan, *fixed)} | code
         self._seen: list[object] = []
-        self.caps = read_caps(workspace, study.volume, study.plan_model())
+        self.caps = read_caps(workspace, self._books, study.plan_model())
 
     def look(self) -> None:
         """Take up the caps as they now stand. Raise if the draws, the judge or the rest of the plan changed."""
@@ -51,7 +55,7 @@ class FileWatch:
                 f"{', '.join(changed)} changed while calls were being made, so no more were sent. The replies so far "
                 "are kept. Run the volume again."
             )
-        caps = read_caps(self._workspace, self._study.volume, self._study.plan_model())
+        caps = read_caps(self._workspace, self._books, self._study.plan_model())
         # A cap that has vanished may be half saved, so it holds to the end of the stage.
         self.caps = Caps(caps.volume, caps.workspace or self.caps.workspace)
         self._seen = stats
@@ -76,4 +80,4 @@ def _stat(path: Path) -> tuple[int, ...]:
 
 
 def _without_caps(plan: Plan) -> dict[str, object]:
-    return plan.model_dump(exclude={"cap_usd", "halt_at"})
+    return plan.model_dump(exclude={"cap_usd", "halt_at", "watch"})

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from stamp_dagster.calls.exchange import Case, Prompt
+from stamp_dagster.calls.questions import question_messages, typed_question
 from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.judge_file import Example
 from stamp_dagster.core.reply_format import ReplyFormat
@@ -107,6 +108,8 @@ _BUILT_IN = {
 
 
 def chat_messages(case: Case, prompt: Prompt) -> list[dict[str, str]]:
+    if prompt.for_answer:
+        return question_messages(case, prompt)
     values = _values(case, prompt)
     if prompt.template is not None:
         templates = {"user": prompt.template}
@@ -147,6 +150,8 @@ def _templates(wording: _Wording, empty: tuple[str, ...]) -> dict[str, str]:
 
 def decision_question(case: Case, prompt: Prompt) -> dict[str, Any]:
     """The ``state`` and ``questions`` of a request to a decision model."""
+    if prompt.for_answer:
+        return typed_question(case)
     values = _values(case, prompt)
     state: str | dict[str, str]
     if prompt.template is not None:

@@ -29,6 +29,7 @@ from stamp_dagster.cli import (
     seal,
     seat,
     tune,
+    watch,
     workspace,
 )
 from stamp_dagster.cli.stops import explain_stops
@@ -76,6 +77,7 @@ for command in (
     run.run,
     compare.compare,
     tune.tune,
+    watch.watch,
     workspace.ui,
     budget.budget,
     explain.explain,

@@ -26,6 +26,7 @@ def check(name: VolumeName) -> None:
     study = volume.study
     estimates = estimate_volume(workspace, volume, declared("budget", "cells_to_budget_for"))
     sizes = (
+        *([] if volume.bank is None else [counted(len(volume.bank), "question"), counted(len(study.models), "model")]),
         counted(len(volume.draws), "draw"),
         counted(len(volume.labels), "label"),
         counted(len(study.roster), "judge"),
@@ -41,8 +42,14 @@ def check(name: VolumeName) -> None:
         needs = ", and need exploratory = true" * (not study.may_call)
         say(f"These calls are on dev items{needs}. Check {name} again once it is sealed.")
     elif not study.may_call:
-        say(f"Before it can call a judge, seal it (`stamp seal {name} --by NAME`) or set exploratory = true.")
+        say(
+            f"Before it can call a {study.whom_it_calls}, seal it (`stamp seal {name} --by NAME`) or set exploratory = true."
+        )
     print_table(estimate_table(estimates))
+    if study.called and volume.to_come is not None and len(volume.to_come):
+        say(
+            "Answers still to come count at their model's max_tokens in a judge's worst case. Their cuts are not known."
+        )
     if not any(one.allowance_usd for one in estimates):
         return say("\nIts calls are free, so it needs no cap.")
     spent = spent_usd(workspace, name)
@@ -66,7 +73,7 @@ def budget(
     """Show spending by volume, judge and stage, or reconcile calls whose cost is not confirmed."""
     from math import isfinite
 
-    from stamp_dagster.calls.budget import read_caps, read_workspace_cap
+    from stamp_dagster.calls.budget import read_caps, read_workspace_cap, volume_of
     from stamp_dagster.core.money import dollars
     from stamp_dagster.core.terminal import say
     from stamp_dagster.pipeline import study_model
@@ -85,7 +92,8 @@ def budget(
                 raise InputError("To reconcile, give: stamp budget VOLUME --reconcile JUDGE --billed-usd USD --by NAME")
             calls, assumed = books.reconcile(ledger, Account(name, reconcile), billed_usd, by)
             say(f"{calls:,} calls that counted as {dollars(assumed / 1e9)} now count as {dollars(billed_usd)}.")
-        table = books.spending(ledger, name)
+        table = books.spending(ledger)
+    table = table[table["volume"].map(volume_of) == volume_of(name)] if name else table
     print_table(ledger_table(table))
     say()
     for one, spent in table.groupby("volume")["spent_nano"].sum().items():

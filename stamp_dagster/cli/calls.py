@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from stamp_dagster.record.journal.ledger import Ledger
     from stamp_dagster.studies.intake.plan import IntakeStudy
 
-Judge = Annotated[str, typer.Option(metavar="NAME", help="A live judge of the volume.")]
+Judge = Annotated[str, typer.Option(metavar="NAME", help="A live judge of the volume, or model:NAME.")]
 
 
 def owed(name: VolumeName) -> None:
@@ -25,7 +25,7 @@ def owed(name: VolumeName) -> None:
     from stamp_dagster.studies.grading.owed import failures
 
     with _opened(name) as (workspace, ledger, volume):
-        found = {judge: failures(workspace, ledger, volume, judge) for judge in volume.study.called}
+        found = {judge: failures(workspace, ledger, volume, judge) for judge in volume.study.callees}
     for judge, own in found.items():
         given_up = CallNotes(workspace, name, judge).unusable()
         for one in own:
@@ -70,7 +70,7 @@ def _opened(name: str, judge: str | None = None) -> Iterator[tuple[Workspace, "L
 
     workspace = Workspace.current()
     volume = read_volume(workspace, name, enforce=False)
-    live = volume.study.called
+    live = volume.study.callees
     if judge is not None and judge not in live:
         raise InputError(f"{name} calls no judge {quote(judge)}.{suggest(judge, live) or ' Name one of its plan.'}")
     if not Ledger.exists(workspace.record):

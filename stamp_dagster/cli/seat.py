@@ -7,9 +7,11 @@ import typer
 from stamp_dagster.cli.options import By, Why, volume_name
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
 from stamp_dagster.core.words import listed
 
 if TYPE_CHECKING:
+    from stamp_dagster.record.drift_checks import Alarm
     from stamp_dagster.studies.intake.seating import CurrentRun
 
 app = typer.Typer(help="Give, review, keep and remove seats.", no_args_is_help=True, rich_markup_mode=None)
@@ -39,7 +41,10 @@ def review(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
     """Record a seat's quarterly review, on labels made after it was given."""
     from stamp_dagster.studies.intake.seating import review_seat
 
+    alarm = _alarms().get(judge)
     entry = review_seat(Workspace.current(), judge, _current_run(volume), by, why)
+    if alarm:
+        say(f"{alarm} This review settles it.")
     then = f"The next is due on {entry.review_due}." if entry.outcome == "passed" else "Now keep or remove its seat."
     print(f"{judge} {entry.outcome} its review. {then}")
     _report_is_behind(volume)
@@ -47,7 +52,7 @@ def review(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
 
 @app.command()
 def keep(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
-    """Decide that a seated judge stays, although it failed in this volume."""
+    """Decide that a seated judge stays, although it failed in this volume or has raised a drift alarm."""
     from stamp_dagster.studies.intake.seating import keep_seat
 
     entry = keep_seat(Workspace.current(), judge, _current_run(volume), by, why)
@@ -73,8 +78,7 @@ def remove(
 
 @app.command("list")
 def show() -> None:
-    """Print the register, and the reviews that are due."""
-    from stamp_dagster.core.terminal import say
+    """Print the register, the reviews that are due, and any drift alarm."""
     from stamp_dagster.record.seat_rules import holders
     from stamp_dagster.record.seats import read_seats
     from stamp_dagster.studies.intake.seating import today
@@ -88,6 +92,14 @@ def show() -> None:
         say(f"{judge} holds a seat{on}. Its review {when} {seat.review_due}.")
     if not entries:
         say("The register is empty.")
+    for alarm in _alarms().values():
+        say(f"{alarm} Review, keep or remove its seat.")
+
+
+def _alarms() -> "dict[str, Alarm]":
+    from stamp_dagster.record.drift_checks import standing_alarms
+
+    return standing_alarms(Workspace.current())
 
 
 def _current_run(name: str) -> "CurrentRun":

@@ -6,6 +6,8 @@ import pandas as pd
 
 PLACE = ["draw_id", "criterion_id", "swapped", "variant", "repeat"]
 """The columns that say which cell an attempt is at."""
+STILL_OWED = "This call is still owed."
+"""What anyone may be told of why a call was not made."""
 _DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(["draw_id", "criterion_id", "judge", "variant"], ""),
     **dict.fromkeys(["repeat", "attempt"], 0),

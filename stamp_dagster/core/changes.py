@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
-SEALED_TABLES = {"draws": "draw", "labels": "label", "gradings": "recorded grading"}
+SEALED_TABLES = {"bank": "question", "draws": "draw", "labels": "label", "gradings": "recorded grading"}
 
 
 class Change(NamedTuple):
@@ -22,7 +22,7 @@ class Change(NamedTuple):
             *who, draw = json.loads(self.key)
             whose = f"{who[0]}'s {SEALED_TABLES[self.section]} of " if who else ""
             on = f" on {who[1]}" if who[1:] and isinstance(who[1], str) else ""
-            return f"{whose}draw {draw!r}{on} was {self.verb}"
+            return f"{whose}{'question' if self.section == 'bank' else 'draw'} {draw!r}{on} was {self.verb}"
         if self.section == "prompts":
             if judge := self.key.startswith("function/") and self.key.removeprefix("function/"):
                 return f"the source of {judge}'s function, or a file that it imports, was {self.verb}"

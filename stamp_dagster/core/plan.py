@@ -5,8 +5,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from stamp_dagster.core.collect import Collect
 from stamp_dagster.core.criterion_settings import Criteria
-from stamp_dagster.core.money import MOST_USD
+from stamp_dagster.core.money import MOST_USD, Cap
 from stamp_dagster.core.section import ConfigSection, JudgeName, JudgeNames
 from stamp_dagster.core.split import Split
 from stamp_dagster.core.table_options import Tables
@@ -41,6 +42,7 @@ class Plan(ConfigSection):
     criterion: str = ""
     criteria: Criteria = Field(default_factory=dict)
     judges: Judges | None = None
+    collect: Collect | None = None
     split: Split | None = None
     tables: Tables = Field(default_factory=Tables)
 
@@ -58,6 +60,10 @@ class Plan(ConfigSection):
     def labels_to_come(self) -> int:
         """How many labels each labeller may add after the seal. 0 lets a labeller's labels arrive once."""
         return 0
+
+    def cap(self, file: str, purse: str = "") -> Cap:
+        """``file`` is its own name. A ``purse`` holds spending that is outside the volume's cap, and has its own."""
+        return Cap(self.cap_usd, self.halt_at, file)
 
     def rough(self) -> Self:
         """The plan with next to no resampling. Figures count the same draws under it, but their intervals are void."""

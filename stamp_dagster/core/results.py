@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from stamp_dagster.core.criterion_settings import CriterionSettings
-from stamp_dagster.core.figures import ON_DEV, Figure, Figures, figures_behind, prefix_of, under_usual_ids
+from stamp_dagster.core.figures import ON_DEV, Figure, Figures, figures_behind, prefix_of, split_id, under_usual_ids
 from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.split import DEV, SplitInUse
@@ -60,6 +60,11 @@ class Results(BaseModel):
     @property
     def on_dev(self) -> bool:
         return self.split is not None and self.split.side == DEV
+
+    @property
+    def collected(self) -> bool:
+        """Whether its draws are answers to a bank."""
+        return any(split_id(name)[1].startswith("answers/") for name in self.figures)
 
     def as_scored(self) -> Self:
         """For a reader. Where the intake is not yet measured, the dev items' figures stand in its place."""
@@ -121,6 +126,9 @@ class Results(BaseModel):
         """None if there is no such figure, or it has no value."""
         found = self.figures.get(figure_id)
         return None if found is None or found.value is None else found
+
+    def starting_with(self, prefix: str) -> list[Figure]:
+        return [one for name, one in self.figures.items() if name.startswith(prefix)]
 
     def intake(self, judge: str) -> Figures:
         """One judge's figures from steps one to four, by their names."""

@@ -100,6 +100,8 @@ class Scale:
     """The one on which a judge has to beat the do-nothing judge."""
     length_score: Score | None = None
     """The one that length alone gets, where it has a meaning."""
+    rate_name = ""
+    """What a model's mean merit is called. Blank where the values have no order, so that models can't be ranked."""
 
     def __init__(self, settings: CriterionSettings) -> None:
         self.settings = settings

@@ -15,6 +15,8 @@ class Seen(BaseModel):
     verdicts: dict[str, int]
     """By judge, recorded or in the journal."""
     attack_verdicts: int
+    answers: dict[str, int] = Field(default_factory=dict, exclude_if=lambda answers: not answers)
+    """To a bank, by model."""
 
     def __or__(self, other: "Seen") -> "Seen":
         """The most of each that either saw."""
@@ -22,12 +24,14 @@ class Seen(BaseModel):
             labels=max(self.labels, other.labels),
             verdicts=dict(sorted((Counter(self.verdicts) | Counter(other.verdicts)).items())),
             attack_verdicts=max(self.attack_verdicts, other.attack_verdicts),
+            answers=dict(sorted((Counter(self.answers) | Counter(other.answers)).items())),
         )
 
     def __str__(self) -> str:
         parts = [f"{self.labels:,} labels"] if self.labels else []
         parts += [f"{n:,} verdicts of {judge}" for judge, n in self.verdicts.items()]
         parts += [f"{self.attack_verdicts:,} verdicts under attack"] if self.attack_verdicts else []
+        parts += [f"{n:,} answers of {model}" for model, n in self.answers.items()]
         return ", ".join(parts) or "no label and no verdict"
 
 

@@ -47,8 +47,9 @@ def on_side(split: SplitInUse | None, tables: Mapping[str, Any]) -> dict[str, An
     draws = tables.get("draws")
     if split is None or draws is None or COLUMN not in draws:
         return dict(tables)
-    kept = draws[draws[COLUMN] == split.side]
+    others = draws.loc[draws[COLUMN] != split.side, "draw_id"]
+    of_draws = {name: one for name, one in tables.items() if isinstance(one, pd.DataFrame) and "draw_id" in one}
     return {
-        name: among(kept, one) if isinstance(one, pd.DataFrame) and "draw_id" in one else one
-        for name, one in tables.items()
+        **tables,
+        **{name: one[~one["draw_id"].isin(others)].reset_index(drop=True) for name, one in of_draws.items()},
     }

@@ -7,7 +7,12 @@ from stamp_dagster.core.errors import InputError
 
 ESSENTIALS = ("workspace.yaml", "dagster.yaml", "assets/README.md", "resources/README.md")
 _EXAMPLE_JUDGES = ("demo-digits", "demo-overclaims", "J-A", "J-B", "J-C", "Jev", "Laya")
-EXAMPLES = ("assets/vol003", "assets/demo", *(f"resources/judges/{name}.toml" for name in _EXAMPLE_JUDGES))
+_EXAMPLE_MODELS = ("demo-declines.toml", "demo-first.toml", "demo-lookup.toml", "demo_models.py")
+EXAMPLES = (
+    *("assets/vol003", "assets/demo", "assets/demo-typed"),
+    *(f"resources/judges/{name}.toml" for name in _EXAMPLE_JUDGES),
+    *(f"resources/models/{name}" for name in _EXAMPLE_MODELS),
+)
 
 
 def starter() -> Path:

@@ -11,13 +11,16 @@ import pandas as pd
 from stamp_dagster.core.figures import Figures, from_table
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import FigureTable, Schema
+from stamp_dagster.core.words import account_of
 
-Stage = Literal["prepare", "grade", "select", "probe", "report"]
+Stage = Literal["collect", "prepare", "grade", "select", "probe", "report"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
-JUDGE_STAGES = ("grade", "probe")
-"""These run once for each judge. The others run once for the volume."""
+DIMENSIONS = {"collect": "model", "grade": "judge", "probe": "judge"}
+"""These stages run once for each model or judge, which is the partition's *member*. The others run once."""
+FIRST_STEPS = ("plan", "bank")
+"""Of the prepare stage. They come before the collect stage, and the rest of it after."""
 
-GIVEN = ("study", "volume", "workspace", "judge", "calls", "draw_report")
+GIVEN = ("study", "volume", "workspace", "judge", "model", "calls", "draw_report")
 """Parameters that whoever runs a step supplies. Any other parameter names an earlier step, and gets its table."""
 
 
@@ -72,8 +75,8 @@ class Step:
         return schema
 
     @property
-    def per_judge(self) -> bool:
-        return self.stage in JUDGE_STAGES
+    def dimension(self) -> str | None:
+        return DIMENSIONS.get(self.stage)
 
     @property
     def is_source(self) -> bool:
@@ -92,13 +95,17 @@ class Step:
     def published(self) -> bool:
         return self.public and bool(self.schema.published_columns())
 
-    def judges(self, study: Study) -> tuple[str | None, ...]:
-        """The judge of each partition that it has in this volume."""
-        return study.partition_judges if self.per_judge else (None,)
+    def members(self, study: Study) -> tuple[str | None, ...]:
+        """One for each partition that it has in this volume."""
+        return members_of(study)[self.dimension] if self.dimension else (None,)
 
-    def applies(self, study: Study, judge: str | None) -> bool:
-        given = {"study": study, "judge": judge}
-        return judge in self.judges(study) and (self.when is None or bool(call(self.when, given)))
+    def callee(self, member: str | None) -> str:
+        """What the ledger calls a partition's member."""
+        return account_of(str(member)) if self.dimension == "model" else member or ""
+
+    def applies(self, study: Study, member: str | None) -> bool:
+        given = {"study": study, "judge": member}
+        return member in self.members(study) and (self.when is None or bool(call(self.when, given)))
 
     def take(self, table: pd.DataFrame) -> pd.DataFrame | Figures:
         """Its stored table, as later steps take it."""
@@ -114,6 +121,11 @@ def step(stage: Stage, **options: Any) -> Callable[[Callable[..., Any]], Step]:
     The options are the fields of ``Step``.
     """
     return lambda function: Step(function, stage, **options)
+
+
+def members_of(study: Study) -> dict[str, tuple[str, ...]]:
+    """By dimension."""
+    return {"model": tuple(study.models), "judge": study.partition_judges}
 
 
 def parameters_of(function: Callable[..., Any]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.split import DEV, SplitInUse
 from stamp_dagster.core.table_options import LATEST_READING
+from stamp_dagster.core.words import account_of
 
 
 class Study(BaseModel):
@@ -35,6 +36,8 @@ class Study(BaseModel):
     sources: dict[str, str]
     warnings: tuple[str, ...] = ()
     judges: dict[str, JudgeFile] = Field(default_factory=dict)
+    models: dict[str, JudgeFile] = Field(default_factory=dict)
+    """Those that answer its bank."""
     templates: dict[str, str] = Field(default_factory=dict)
     """The user's own prompts that the plan or a judge names."""
     code: dict[str, str] = Field(default_factory=dict)
@@ -81,6 +84,16 @@ class Study(BaseModel):
         return tuple(name for name in self.partition_judges if name in self.judges and self.judges[name].live)
 
     @property
+    def callees(self) -> dict[str, JudgeFile]:
+        """The file of every model and judge that is asked, by the name that the ledger has for it."""
+        models = {account_of(name): file for name, file in self.models.items()}
+        return models | {name: self.judges[name] for name in self.called}
+
+    @property
+    def whom_it_calls(self) -> str:
+        return "model or judge" if self.models else "judge"
+
+    @property
     def binding(self) -> bool:
         return bool(self.seals) and not self.plan.exploratory
 
@@ -93,15 +106,16 @@ class Study(BaseModel):
         return bool(self.seals) or self.plan.exploratory
 
     def require_leave_to_call(self) -> None:
-        if self.called and not self.may_call:
+        if self.callees and not self.may_call:
+            whom = self.whom_it_calls
             if self.on_dev:
                 raise InputError(
-                    f"{self.volume} is not sealed, so it calls no judge. To work on its dev items, set exploratory = "
-                    "true in its volume.toml. Remove that when you are ready to seal."
+                    f"{self.volume} is not sealed, so it calls no {whom}. To work on its dev items, set exploratory "
+                    "= true in its volume.toml. Remove that when you are ready to seal."
                 )
             raise InputError(
-                f"{self.volume} is not sealed, so it calls no judge. Run `stamp seal {self.volume} --by NAME`, or set "
-                "exploratory = true in its volume.toml; it can then seat nobody."
+                f"{self.volume} is not sealed, so it calls no {whom}. Run `stamp seal {self.volume} --by NAME`, or "
+                "set exploratory = true in its volume.toml; it can then seat nobody."
             )
 
     def wording(self) -> dict[str, object]:

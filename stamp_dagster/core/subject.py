@@ -17,6 +17,8 @@ class Needs(BaseModel):
     verdicts: tuple[str, ...] = ()
     """Part of the verdicts of any one of these judges is enough."""
     attack_verdicts: bool = False
+    answers: tuple[str, ...] = ()
+    """Part of the answers of any one of these models is enough."""
     any_one: bool = False
     """Whether one of the above is enough."""
 
@@ -25,6 +27,7 @@ class Needs(BaseModel):
             (self.labels, seen.labels),
             (self.verdicts, seen.verdicts.keys() & self.verdicts),
             (self.attack_verdicts, seen.attack_verdicts),
+            (self.answers, seen.answers.keys() & self.answers),
         )
         return (any if self.any_one else all)(had for needed, had in checks if needed)
 
@@ -52,6 +55,8 @@ class Subject(BaseModel):
     """From the one that holds the figure back to the rows."""
     judges: tuple[str, ...] = ()
     """The judge that it is about, and then those that it is set against."""
+    models: tuple[str, ...] = ()
+    """Those whose calls for answers stand behind it."""
     labellers: tuple[str, ...] = ()
     """The labeller that it is about, and then the one that they are set against."""
     variants: tuple[str, ...] = ()
@@ -59,6 +64,10 @@ class Subject(BaseModel):
     calls: Literal["read", "all", "owed"] = "read"
     """Its judges' calls that stand behind it: those in ``tables``, those in any table, or those still to be made."""
     needs: Needs = Needs()
+
+    def members(self, dimension: str | None) -> tuple[str, ...]:
+        """Whose partitions it rests on, in a table that has one for each judge or for each model."""
+        return {"judge": self.judges, "model": self.models}.get(dimension or "", ())
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

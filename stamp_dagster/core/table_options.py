@@ -61,6 +61,9 @@ class Columns(ConfigSection):
     model: str | None = None
     model_b: str | None = None
     category: str | None = None
+    options: str | None = None
+    best: str | None = None
+    decline: str | None = None
     labeller: str | None = None
     judge: str | None = None
     verdict: str | None = None
@@ -111,6 +114,7 @@ class TableOptions(ConfigSection):
 class Tables(ConfigSection):
     reading: int | None = Field(None, ge=LATEST_READING, le=LATEST_READING)
     """Moves a volume on from the reading of conversations and replies that it began with."""
+    bank: TableOptions = Field(default_factory=TableOptions)
     draws: TableOptions = Field(default_factory=TableOptions)
     labels: TableOptions = Field(default_factory=TableOptions)
     gradings: TableOptions = Field(default_factory=TableOptions)

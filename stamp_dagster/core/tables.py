@@ -14,6 +14,9 @@ from stamp_dagster.core.own_columns import with_columns
 from stamp_dagster.core.study import Study
 
 IDS = ("draw_id", "item_id")
+DRAW_LISTS = ("answers", "draws")
+"""The tables that say which item a draw is of, and whether it is held out. Only the first has a bank's typed probes,
+and its questions that got no answer."""
 _SHOWN = "shown"
 _ALWAYS = "always"
 _IF_PUBLIC = "if public"
@@ -95,6 +98,11 @@ class Schema(pa.DataFrameModel):
         return False
 
     @classmethod
+    def as_attempts(cls, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows of a table that holds calls, with the columns of ``core/attempts.py``."""
+        return rows
+
+    @classmethod
     def is_made_from(cls, column: str, parent: "type[Schema]", source: str) -> bool:
         """For column lineage. An id is copied, and all else is made from the text of the draws."""
         return source == column if column in (*IDS, "criterion_id", "judge") else source in parent.text_columns()
@@ -110,6 +118,12 @@ Rows = TypeAliasType("Rows", pd.DataFrame, type_params=(Schema_co,))
 """``Rows[Draws]`` is a DataFrame that fits ``Draws``."""
 Tables = Mapping[str, pd.DataFrame]
 """A volume's tables, by the names of their steps."""
+
+
+def every_draw(tables: Tables) -> pd.DataFrame:
+    """The ids of each draw that these tables list, and whether it is held out."""
+    lists = [tables[name][[*IDS, "held_out"]] for name in DRAW_LISTS if name in tables and len(tables[name])]
+    return pd.concat(lists, ignore_index=True).drop_duplicates("draw_id") if lists else tables["draws"]
 
 
 def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:

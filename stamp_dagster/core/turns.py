@@ -4,6 +4,11 @@ import json
 from typing import NamedTuple, NotRequired, TypedDict
 
 QUESTION = "question"
+_CHAT_ROLES = {
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("user", "human", QUESTION), "user"),
+    **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
+}
 
 
 class StoredTurn(TypedDict):
@@ -30,6 +35,11 @@ def shown_turns(question: str, messages: str) -> list[Turn]:
         for turn in stored
     ]
     return [*turns, Turn(QUESTION, question)] if adds_question(question, stored) else turns
+
+
+def chat_role(role: str) -> str | None:
+    """As chat models name it. None for any other, such as a tool's."""
+    return _CHAT_ROLES.get(role.lower())
 
 
 def adds_question(question: str, stored: list[StoredTurn]) -> bool:

@@ -24,6 +24,10 @@ class Volume(Generic[Study_co]):
     drift: Drift | None = None
     """How it differs from its seal, if it has one."""
     test_items: frozenset[str] = frozenset()
+    bank: pd.DataFrame | None = None
+    """Its questions, where its draws are collected."""
+    to_come: pd.DataFrame | None = None
+    """The draws of its bank that still wait for their answers."""
 
     @property
     def is_test(self) -> "pd.Series[bool]":
@@ -33,7 +37,10 @@ class Volume(Generic[Study_co]):
     @property
     def sides(self) -> "pd.Series[str]":
         """Of each draw, where there is a split."""
-        return self.is_test.map({True: TEST, False: DEV})
+        return self.sides_of(self.draws)
+
+    def sides_of(self, table: pd.DataFrame) -> "pd.Series[str]":
+        return table["item_id"].isin(self.test_items).map({True: TEST, False: DEV}).astype("str")
 
     @property
     def dev_draws(self) -> set[str]:

@@ -35,6 +35,11 @@ def is_name(text: str) -> bool:
     return re.fullmatch(r"[^\W_][\w.-]{0,99}", text) is not None
 
 
+def account_of(model: str) -> str:
+    """What the ledger calls a model that answers. No judge can have such a name, even one of the same file's name."""
+    return f"model:{model}"
+
+
 def squash(text: str) -> str:
     """Reduce a header, key or option to its letters and digits: ``Draw ID`` and ``draw_id`` are one."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())

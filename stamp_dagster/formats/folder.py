@@ -7,7 +7,7 @@ from stamp_dagster.core.errors import Problems, suggest
 from stamp_dagster.core.settings import MAX_FILE_BYTES, Workspace
 from stamp_dagster.formats.table_files import SUFFIXES
 
-PARTS = {"volume": (".toml",), "draws": SUFFIXES, "labels": SUFFIXES, "gradings": SUFFIXES}
+PARTS = {"volume": (".toml",), "draws": SUFFIXES, "bank": SUFFIXES, "labels": SUFFIXES, "gradings": SUFFIXES}
 
 
 class Folder:
@@ -31,6 +31,11 @@ class Folder:
                 problems.add(file, f"this format is not read. Save it as {', '.join(PARTS[part])}, or rename it.")
             elif path.suffix.lower() in (*SUFFIXES, ".toml") or part.partition(".")[0] in PARTS:
                 problems.warn(file, f"it is not read: only {', '.join(PARTS)} are.{suggest(part, PARTS)}")
+
+    @property
+    def items_file(self) -> str:
+        """The name of its draws table, or of its bank."""
+        return self.workspace.relative(self.paths.get("draws") or self.paths["bank"])
 
     def read(self, part: str, limit: int = MAX_FILE_BYTES) -> Source | None:
         return self.read_source(self.paths[part], limit) if part in self.paths else None

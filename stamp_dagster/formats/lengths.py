@@ -21,7 +21,7 @@ _WHOLE = re.compile(r"(\d{1,3}(?:[., \u00a0\u202f]\d{3}){1,3})|(\d{1,12})(?:[.,]
 def measured(volume: Volume[Study_co]) -> Volume[Study_co]:
     """With its draws as they are stored. A seal covers them as they were read, so this comes after it."""
     draws = with_lengths(volume.draws, pairs=have_pairs(criteria_of(volume.study.plan.criteria)))
-    return replace(volume, draws=_with_own(draws, split=volume.sides) if volume.study.split else draws)
+    return replace(volume, draws=with_own(draws, split=volume.sides) if volume.study.split else draws)
 
 
 def with_lengths(draws: pd.DataFrame, *, pairs: bool) -> pd.DataFrame:
@@ -29,10 +29,10 @@ def with_lengths(draws: pd.DataFrame, *, pairs: bool) -> pd.DataFrame:
     single = (
         {} if pairs else {**dict.fromkeys(PAIR_COLUMNS, ""), "length_b": pd.Series(index=draws.index, dtype="Int64")}
     )
-    return with_columns(_with_own(draws, **lengths), **single)
+    return with_columns(with_own(draws, **lengths), **single)
 
 
-def _with_own(draws: pd.DataFrame, **columns: "pd.Series[Any]") -> pd.DataFrame:
+def with_own(draws: pd.DataFrame, **columns: "pd.Series[Any]") -> pd.DataFrame:
     """A user's column that says just the same is not kept beside ours."""
     same = [name for name, own in columns.items() if name in draws and draws[name].equals(own.astype("str").fillna(""))]
     return with_columns(draws.drop(columns=same), **columns)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from stamp_dagster.core.attempts import attempts_table
 from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.figures import Estimate, Figure, Figures
 from stamp_dagster.core.results import Results, read_results
@@ -17,7 +18,8 @@ from stamp_dagster.core.selection import Selection
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.subject import Subject
-from stamp_dagster.core.tables import Tables, records
+from stamp_dagster.core.tables import DRAW_LISTS, Tables, every_draw, records
+from stamp_dagster.core.words import account_of
 from stamp_dagster.pipeline import graph
 from stamp_dagster.publishing.arithmetic import evaluate
 from stamp_dagster.publishing.bundle import FIGURES, TABLE_FILES, bundle_folder
@@ -126,17 +128,18 @@ def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False)
     subject = traced.subject
     attempts = _attempts(basis.tables, subject, traced.selection)
     said["tables"] = [
-        {"table": name, "judges": list(subject.judges) if graph()[name].per_judge else None} for name in subject.tables
+        {"table": name, "judges": list(subject.members(graph()[name].dimension)) or None} for name in subject.tables
     ]
     said["cost_usd"] = float(attempts["cost_usd"].sum())
-    draws = _split_draws(basis.tables["draws"], traced.selection)
+    listed_in = next((name for name in DRAW_LISTS if name in subject.tables), "draws")
+    draws = _split_draws(basis.tables[listed_in], traced.selection)
     if traced.selection:
         reasons = {str(why): int(n) for why, n in draws.left_out["left_out"].value_counts().items()}
         said["counts"] = {"draws": len(draws.counted), "items": draws.counted["item_id"].nunique(), "left_out": reasons}
     if not full:
         return said
     labels = basis.tables["labels"][list(graph()["labels"].schema.published_columns())]
-    private = attempts["draw_id"].isin(basis.tables["draws"].query("held_out")["draw_id"])
+    private = attempts["draw_id"].isin(every_draw(basis.tables).query("held_out")["draw_id"])
     private |= attempts["variant"].isin(study.hidden_variants())
     return said | {
         "draws": _records(draws.counted),
@@ -186,9 +189,9 @@ def _attempts(tables: Tables, subject: Subject, selection: Selection | None) -> 
     """Its judges' attempts, at draws that are left out as well, since an attempt may be the reason."""
     paid = [name for name, step in graph().items() if step.paid]
     names = [name for name in subject.tables if name in paid] if subject.calls == "read" else paid
-    parts = [tables[name].assign(table=name) for name in names] or [tables[paid[0]].head(0).assign(table="")]
-    rows = pd.concat(parts, ignore_index=True)
-    rows = _on_its_criterion(rows[rows["judge"].isin(subject.judges)], subject)
+    parts = [graph()[name].schema.as_attempts(tables[name]).assign(table=name) for name in names if len(tables[name])]
+    rows = pd.concat(parts or [attempts_table([]).assign(table="")], ignore_index=True)
+    rows = _on_its_criterion(rows[rows["judge"].isin([*subject.judges, *map(account_of, subject.models)])], subject)
     if subject.variants and selection:
         rows = rows[rows["variant"].isin(subject.variants) & rows["draw_id"].isin(selection.draw_ids)]
     return rows[rows["stopped"].notna()] if subject.calls == "owed" else rows

@@ -31,13 +31,17 @@ _CRITERIA_PLACE = 10
 
 
 @cache
-def _reports() -> list[StudyReport]:
+def _declared() -> list[StudyReport]:
     return studies.declared("report", "REPORT")
+
+
+def _reports(results: Results) -> list[StudyReport]:
+    return [report for report in _declared() if report.applies(results.as_scored())]
 
 
 @cache
 def _styles() -> explanations.Styles:
-    return {name: style for report in _reports() for name, style in report.figure_styles.items()}
+    return {name: style for report in _declared() for name, style in report.figure_styles.items()}
 
 
 def _in_order(by_place: Iterable[Mapping[int, Placed]]) -> list[Placed]:
@@ -47,7 +51,7 @@ def _in_order(by_place: Iterable[Mapping[int, Placed]]) -> list[Placed]:
 
 
 def _opening(results: Results) -> Opening:
-    return Opening.joined([report.opening(results.as_scored()) for report in _reports()])
+    return Opening.joined([report.opening(results.as_scored()) for report in _reports(results)])
 
 
 def conclusion(results: Results) -> str:
@@ -62,7 +66,9 @@ def scope(results: Results) -> str:
 def headline_tables(results: Results) -> list[Table]:
     results = results.as_scored()
     parts = [results, *map(results.on, results.criterion_ids)]
-    return [placed(table, part) for part in parts for report in _reports() for table in report.headline_tables(part)]
+    return [
+        placed(table, part) for part in parts for report in _reports(results) for table in report.headline_tables(part)
+    ]
 
 
 def printed_value(figure_id: str, figure: Figure) -> str:
@@ -75,8 +81,8 @@ def sections(results: Results, tables: PublicTables, *, whole: bool = False) -> 
     from stamp_dagster.report.page import other_figures
 
     material = Material(results.as_scored(), tables, whole)
-    of_volume = [_placing(report.sections) for report in _reports()]
-    of_criteria = [_placing(report.criterion_sections) for report in _reports()]
+    of_volume = [_placing(report.sections) for report in _reports(results)]
+    of_criteria = [_placing(report.criterion_sections) for report in _reports(results)]
     if results.criterion_ids:
         for criterion in criteria_of(results.criteria):
             of_volume.append({_CRITERIA_PLACE: partial(_criterion_section, criterion, _in_order(of_criteria))})
@@ -115,8 +121,8 @@ def print_results(results: Results) -> None:
     results = results.as_scored()
     opening = _opening(results)
     say("\n".join([results.title, *opening.basis]))
-    of_volume = [report.terminal for report in _reports()]
-    of_criteria = [report.criterion_terminal for report in _reports()]
+    of_volume = [report.terminal for report in _reports(results)]
+    of_criteria = [report.criterion_terminal for report in _reports(results)]
     for part in map(results.on, results.criterion_ids):
         say(f"\nCriterion: {part.criterion_id}")
         _print_passages(of_criteria, part)
@@ -137,7 +143,7 @@ def _print_passages(
 def write_index(workspace: Workspace) -> None:
     from stamp_dagster.report import index
 
-    index.write_index(workspace, [report.index_entry for report in _reports() if report.index_entry])
+    index.write_index(workspace, lambda results: [report.index_entry(results) for report in _reports(results)])
 
 
 def page_code() -> str:

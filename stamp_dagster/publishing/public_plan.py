@@ -32,7 +32,8 @@ def public_study(study: Study, draws: pd.DataFrame) -> Study:
         }
         plan = plan.model_copy(update={"criteria": criteria})
     judges = {name: _public_file(file) for name, file in study.judges.items()}
-    return study.model_copy(update={"plan": plan, "judges": judges})
+    models = {name: _public_file(file) for name, file in study.models.items()}
+    return study.model_copy(update={"plan": plan, "judges": judges, "models": models})
 
 
 def _public_file(file: JudgeFile) -> JudgeFile:

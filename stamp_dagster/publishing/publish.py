@@ -121,7 +121,8 @@ def _refuse_undecided(results: Results) -> None:
 
 def _refuse_keys(study: Study, files: dict[str, bytes]) -> None:
     """Nothing that the product writes holds a key, but a user's own answer or note may."""
-    for variable in {"OPENROUTER_API_KEY", *(file.api_key_env for file in study.judges.values() if file.api_key_env)}:
+    asked = (*study.judges.values(), *study.models.values())
+    for variable in {"OPENROUTER_API_KEY", *(file.api_key_env for file in asked if file.api_key_env)}:
         key = os.fsencode(os.environ.get(variable, "").strip())
         if len(key) >= _SHORTEST_KEY and (holding := [name for name, data in files.items() if key in data]):
             raise InputError(f"The key in {variable} would be published in {holding[0]}. Take it out of the volume.")

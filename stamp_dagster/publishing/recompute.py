@@ -23,7 +23,7 @@ def recompute_steps(study: Study, tables: Tables, known: Figures | None = None) 
     made: dict[str, dict[str | None, Figures]] = {}
 
     def input_for(name: str, judge: str | None) -> pd.DataFrame | Figures:
-        own_part = judge is not None and graph()[name].per_judge
+        own_part = judge is not None and graph()[name].dimension
         if name in made:
             parts = [made[name].get(judge, {})] if own_part else made[name].values()
             return {figure_id: one for part in parts for figure_id, one in part.items()}
@@ -31,7 +31,7 @@ def recompute_steps(study: Study, tables: Tables, known: Figures | None = None) 
 
     for step in (one for one in graph().values() if one.makes_figures):
         made[step.name] = {}
-        for judge in (one for one in step.judges(study) if step.applies(study, one)):
+        for judge in (one for one in step.members(study) if step.applies(study, one)):
             inputs: dict[str, Any] = {name: input_for(name, judge) for name in step.inputs}
             computed = run_step(step, {"study": study, "judge": judge, **inputs})
             made[step.name][judge] = (

@@ -6,27 +6,28 @@ import numpy as np
 import pandas as pd
 
 from stamp_dagster.core.study import Study
-from stamp_dagster.core.tables import IDS, Tables
+from stamp_dagster.core.tables import IDS, Tables, every_draw
 from stamp_dagster.core.words import unused_prefix
 from stamp_dagster.pipeline import graph
 
 
 def public_tables(study: Study, tables: Tables) -> dict[str, pd.DataFrame]:
     """The published ones, with held-out rows last, blanked and renamed. ``tables`` must hold ``draws``."""
-    public_ids = tables["draws"].loc[~tables["draws"]["held_out"], "draw_id"]
+    listed = every_draw(tables)
+    public = listed[~listed["held_out"]]
     shown = {}
     hidden = {}
     for name, step in graph().items():
         if not (step.published and name in tables):
             continue
         table = step.schema.for_anyone(tables[name][list(step.schema.published_columns())], study)
-        is_public = table["draw_id"].isin(public_ids) if "draw_id" in table else pd.Series(True, table.index)
+        is_public = table["draw_id"].isin(public["draw_id"]) if "draw_id" in table else pd.Series(True, table.index)
         shown[name] = table[is_public].reset_index(drop=True)
         if not is_public.all():
             hidden[name] = step.schema.for_held_out(table[~is_public], study)
     if not hidden:
         return shown
-    opaque = _opaque_ids(hidden, [*public_ids, *shown["draws"]["item_id"]])
+    opaque = _opaque_ids(hidden, [*public["draw_id"], *public["item_id"]])
     for name, rows in hidden.items():
         rows = rows.assign(**{column: rows["draw_id"].map(opaque[column]) for column in IDS if column in rows})
         # Its place in the file would say which draw a row is.
@@ -40,7 +41,7 @@ def _opaque_ids(hidden: Mapping[str, pd.DataFrame], taken: Iterable[str]) -> pd.
 
     Draws that tie have the same public rows, so it makes no difference which comes first.
     """
-    draws = hidden["draws"].set_index("draw_id")
+    draws = every_draw(hidden).set_index("draw_id")
     content = np.zeros(len(draws), dtype=np.uint64)
     for name, rows in hidden.items():
         said = rows.drop(columns=list(IDS), errors="ignore").assign(table=name)

@@ -20,8 +20,9 @@ def value_of(figure: Figure) -> str:
         return str(figure.value).lower()
     if isinstance(figure.value, int):
         is_count = figure.formula == str(figure.value) and figure.n is not None and figure.n >= figure.value
-        return f"{figure.value:,} of {figure.n:,}" if is_count else f"{figure.value:,}"
-    text = f"{figure.value:.3g}" if 0 < abs(figure.value) < 0.001 else decimal(figure.value)
+        text = f"{figure.value:,} of {figure.n:,}" if is_count else f"{figure.value:,}"
+    else:
+        text = f"{figure.value:.3g}" if 0 < abs(figure.value) < 0.001 else decimal(figure.value)
     return f"{text} ({interval(figure)})" if figure.low is not None else text
 
 

@@ -20,7 +20,7 @@ Contents = dict[str, dict[str, str]]
 """By section, then by key: a value, or the hash of a long one."""
 
 _UNSEALED = {
-    *("cap_usd", "halt_at", "concurrency", "requests_per_minute"),
+    *("cap_usd", "halt_at", "watch", "concurrency", "requests_per_minute"),
     *("timeout_seconds", "max_tries", "backoff_seconds"),
 }
 _NO_FIGURE = ("title", "credit", "labellers", "price", "api_key_env", "headers_env")
@@ -64,6 +64,7 @@ def contents_of(volume: Volume[Study]) -> Contents:
     named = bool(volume.study.plan.criteria)
     return {
         **settings_of(volume.study),
+        **({} if volume.bank is None else {"bank": _rows(volume.bank, ["item_id"], list(volume.bank.columns))}),
         "draws": _rows(volume.draws, ["draw_id"], list(volume.draws.columns)),
         "labels": _rows(
             labels, ["labeller", *["criterion_id"] * named, "draw_id"], ["verdict", "at", "selection_probability"]
@@ -75,8 +76,9 @@ def contents_of(volume: Volume[Study]) -> Contents:
 
 
 def settings_of(study: Study) -> Contents:
-    """The part of a seal that is not rows: the plan, the judges' files and the prompts."""
+    """The part of a seal that is not rows: the plan, the judges' and models' files and the prompts."""
     settings = {"plan": study.plan} | {f"judge {name}": file for name, file in study.judges.items()}
+    settings |= {f"model {name}": file for name, file in study.models.items()}
     return {
         **{name: dict(_flat(one.model_dump(mode="json", exclude_defaults=True))) for name, one in settings.items()},
         "prompts": {name: _digest(text) for name, text in study.wording().items()},
@@ -112,7 +114,7 @@ def planned_arrivals(changes: list[Change], known: Contents, sealed: Contents, v
 
     On each criterion, a labeller's labels or a judge's recorded verdicts may arrive once if there were none before.
     Where the plan gives the size of a round, labels may instead arrive at any time, up to that many for each labeller.
-    Rows about dev draws don't count as having been there.
+    Rows about dev draws don't count as having been there. A bank's answers may always arrive.
     """
     round_size = volume.study.plan.labels_to_come
     dev = volume.dev_draws
@@ -121,7 +123,7 @@ def planned_arrivals(changes: list[Change], known: Contents, sealed: Contents, v
         *who, draw = json.loads(key)
         return str((who, draw in dev))
 
-    arrivals: set[Change] = set()
+    arrivals = {one for one in changes if one.section == "draws" and one.before is None and volume.study.models}
     for section in ("labels", "gradings"):
         added = [change for change in changes if change.section == section and change.before is None]
         if not added:

@@ -1,4 +1,4 @@
-"""Writes ``reports/index.html``: every volume, each judge's history and seat, and the corrections."""
+"""Writes ``reports/index.html``: every volume, each judge's history and seat, the corrections and drift checks."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,12 +12,13 @@ from stamp_dagster.core.disk import write_text
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.words import counted
+from stamp_dagster.record.drift_checks import Alarm, DriftCheck, read_checks, standing_alarms
 from stamp_dagster.record.register import Entry, Register
 from stamp_dagster.record.seat_rules import decision_on, holders
 from stamp_dagster.record.seats import read_seats
 from stamp_dagster.report.blocks import Block, Folded, ReportSection, anchor
 from stamp_dagster.report.layout import fill
-from stamp_dagster.report.summaries import EntryMakers, Summary, TrialSummary, summaries
+from stamp_dagster.report.summaries import EntryMaker, Summary, TrialSummary, summaries
 from stamp_dagster.report.tables import Cell, Table, with_warnings
 
 _DID = {"give": "given", "review": "reviewed", "keep": "kept", "remove": "removed", "failed_trial": "trial failed"}
@@ -53,10 +54,10 @@ class _Edition:
 History = list[tuple[_Edition, TrialSummary]]
 
 
-def write_index(workspace: Workspace, makers: EntryMakers) -> None:
+def write_index(workspace: Workspace, entries_of: EntryMaker) -> None:
     workspace.scratch.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.scratch / "index.lock"):  # Or the slower of two runs would write the older list.
-        editions = _editions(workspace, makers)
+        editions = _editions(workspace, entries_of)
         seats = read_seats(workspace)
         corrections = Register(workspace.record / "corrections.jsonl").read()
         histories: dict[str, History] = {entry.judge: [] for entry in seats}
@@ -64,23 +65,26 @@ def write_index(workspace: Workspace, makers: EntryMakers) -> None:
             for trial in edition.summary.trials if edition.summary else ():
                 histories.setdefault(trial.judge, []).append((edition, trial))
         histories = dict(sorted(histories.items(), key=lambda pair: pair[0].casefold()))
+        alarms = standing_alarms(workspace)
         sections = [
             ReportSection("volumes", "Volumes", [_volumes(editions, corrections)], "Volumes"),
             ReportSection("corrections", "Corrections and changes", [_corrections(corrections)], "Corrections"),
-            ReportSection("judges", "Judges", _judges(histories, seats), "Judges"),
+            ReportSection("judges", "Judges", _judges(histories, seats, alarms), "Judges"),
+            *_drift_checks(read_checks(workspace)),
         ]
         volumes = len({one.volume for one in editions})
         published = sum(bool(one.published) for one in editions)
         lead = f"{counted(volumes, 'volume')}, {published:,} published. {counted(len(histories), 'judge')}."
+        lead = " ".join([lead, *map(str, alarms.values())])
         write_text(workspace.reports / "index.html", fill("index.html", sections=sections, lead=lead))
 
 
-def _editions(workspace: Workspace, makers: EntryMakers) -> list[_Edition]:
+def _editions(workspace: Workspace, entries_of: EntryMaker) -> list[_Edition]:
     """Oldest first. A published volume's draft is listed too only if it has come to differ."""
     volumes = workspace.volumes()  # A deleted volume's report stays on disk, but is no longer a draft of anything.
     drafts = [folder for folder in _reports_in(workspace.reports) if folder.name in volumes]
     frozen = _reports_in(workspace.record / "published")
-    found = summaries(workspace, [*drafts, *frozen], makers)
+    found = summaries(workspace, [*drafts, *frozen], entries_of)
     editions = []
     for folder in frozen:
         publication = _publication(folder)
@@ -140,7 +144,18 @@ def _corrections(entries: list[Entry]) -> Table | str:
     return Table.of("corrections", "The register, newest first", headers, rows, note) if rows else "None is recorded."
 
 
-def _judges(histories: dict[str, History], entries: list[SeatEntry]) -> list[Block]:
+def _drift_checks(checks: list[DriftCheck]) -> list[ReportSection]:
+    rows = [
+        [check.at[:10], own.judge, check.volume, own.outcome, own.findings()]
+        for check in reversed(checks)
+        for own in check.judges
+    ]
+    note = "A check asks a judge again about labelled draws, and sets its verdicts against those of its trial."
+    table = Table.of("drift", "Every check, newest first", ["Date", "Judge", "Volume", "Outcome", "Found"], rows, note)
+    return [ReportSection("drift", "Drift checks", [table], "Drift")] if rows else []
+
+
+def _judges(histories: dict[str, History], entries: list[SeatEntry], alarms: dict[str, Alarm]) -> list[Block]:
     if not histories:
         return ["No judge has been tried."]
     seats = holders(entries)
@@ -150,7 +165,7 @@ def _judges(histories: dict[str, History], entries: list[SeatEntry]) -> list[Blo
         rows.append(
             [
                 Cell(judge, link=f"#table-history-{judge}" if history else None),
-                _seat(judge, history, entries),
+                _seat(judge, history, entries) + "; needs a decision on a drift alarm" * (judge in alarms),
                 seats[judge].review_due if judge in seats else "",
                 *(outcomes.count(word) for word in ("passed", "failed", "undecided")),
             ]

@@ -17,7 +17,8 @@ def score(figure: Figure) -> str:
 def interval(figure: Figure) -> str:
     if figure.low is None:
         return NOT_MEASURED if _lacks_its_interval(figure) else ""
-    return f"{decimal(figure.low)} to {decimal(figure.high)}"
+    digits = 0 if isinstance(figure.value, int) else 3
+    return f"{decimal(figure.low, digits)} to {decimal(figure.high, digits)}"
 
 
 def _lacks_its_interval(figure: Figure) -> bool:

@@ -5,6 +5,7 @@ matplotlib is slow to import, so it is imported only once a plot is drawn.
 
 import io
 import re
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -68,6 +69,10 @@ def in_percent(axis: "Axis", decimals: int | None = None) -> None:
     from matplotlib.ticker import PercentFormatter
 
     axis.set_major_formatter(PercentFormatter(1, decimals=decimals))
+
+
+def tick_label(name: str) -> str:
+    return textwrap.fill(name, 18, max_lines=2, placeholder="...")
 
 
 def dot_labels(axes: "Axes", dots: Mapping[str, XY], bold: str = "") -> None:

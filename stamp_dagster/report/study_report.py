@@ -101,4 +101,6 @@ class StudyReport:
     """What Dagster shows beside the volume's figures. It is given the whole volume's results, and each criterion's."""
     figure_styles: Mapping[str, FigureStyle] = field(default_factory=dict)
     """By the first part of a figure's id."""
-    index_entry: Callable[[Results], IndexEntry] | None = None
+    index_entry: Callable[[Results], IndexEntry] = lambda results: IndexEntry("")
+    applies: Callable[[Results], bool] = lambda results: True
+    """False leaves the study out of a volume's report altogether."""

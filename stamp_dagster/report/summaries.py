@@ -56,10 +56,10 @@ class _Known:
     summary: Summary | None
 
 
-EntryMakers = Sequence[Callable[[Results], IndexEntry]]
+EntryMaker = Callable[[Results], Sequence[IndexEntry]]
 
 
-def summaries(workspace: Workspace, folders: list[Path], makers: EntryMakers) -> dict[Path, Summary | None]:
+def summaries(workspace: Workspace, folders: list[Path], entries_of: EntryMaker) -> dict[Path, Summary | None]:
     """None for a file that can't be read. Parsing every volume again after each run would take seconds."""
     store = workspace.scratch / "summaries.json"
     adapter = TypeAdapter(dict[str, _Known])
@@ -72,15 +72,15 @@ def summaries(workspace: Workspace, folders: list[Path], makers: EntryMakers) ->
         stat = (folder / "figures.json").stat()
         version = f"{__version__} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns}"
         is_known = name in known and known[name].version == version
-        fresh[name] = known[name] if is_known else _Known(version, _summarise(folder, makers))
+        fresh[name] = known[name] if is_known else _Known(version, _summarise(folder, entries_of))
     write_text(store, adapter.dump_json(fresh).decode())
     return {folder: fresh[workspace.relative(folder)].summary for folder in folders}
 
 
-def _summarise(folder: Path, makers: EntryMakers) -> Summary | None:
+def _summarise(folder: Path, entries_of: EntryMaker) -> Summary | None:
     try:
         results = read_results(folder)
-        entries = [make(results) for make in makers]
+        entries = entries_of(results)
     except (ValidationError, KeyError):  # One damaged report must not stop every other volume's run.
         return None
     return Summary(

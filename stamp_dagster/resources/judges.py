@@ -17,7 +17,7 @@ LOG_EVERY_SECONDS = 10
 class _Logged(Watcher):
     """Passes everything on to the command's watcher, and writes it in the run's log too."""
 
-    def __init__(self, inner: Watcher, context: dg.AssetExecutionContext) -> None:
+    def __init__(self, inner: Watcher, context: dg.AssetExecutionContext | dg.OpExecutionContext) -> None:
         self._inner = inner
         self._log = context.log
         self._next = 0.0
@@ -60,4 +60,7 @@ class JudgesResource(dg.ConfigurableResource["JudgesResource"]):
 
     def calls(self, context: dg.AssetExecutionContext, study: Study, judge: str) -> JudgeCalls:
         workspace = Workspace(Path(self.root))
-        return JudgeCalls(workspace, study, judge, context.asset_key.path[-1], _Logged(self.watcher, context))
+        return JudgeCalls(workspace, study, judge, context.asset_key.path[-1], self.logged(context))
+
+    def logged(self, context: dg.AssetExecutionContext | dg.OpExecutionContext) -> Watcher:
+        return _Logged(self.watcher, context)

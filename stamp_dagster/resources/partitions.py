@@ -1,38 +1,40 @@
-"""The two partition sets, and their keys."""
+"""The partition sets, and their keys."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import dagster as dg
 
-from stamp_dagster.core.step import JUDGE_STAGES
+from stamp_dagster.core.step import DIMENSIONS, members_of
+from stamp_dagster.core.study import Study
 
 VOLUMES = dg.DynamicPartitionsDefinition(name="volume")
-JUDGES = dg.DynamicPartitionsDefinition(name="judge")
-VOLUMES_AND_JUDGES = dg.MultiPartitionsDefinition({"volume": VOLUMES, "judge": JUDGES})
+_BY_MEMBER = {
+    name: dg.MultiPartitionsDefinition({"volume": VOLUMES, name: dg.DynamicPartitionsDefinition(name=name)})
+    for name in DIMENSIONS.values()
+}
 
 
 class Partition(NamedTuple):
     volume: str
-    judge: str | None = None
+    member: str | None = None
+    """Its judge or model."""
 
     @classmethod
     def parse(cls, key: str) -> "Partition":
-        """A run launched by its tag gets a plain string, whose dimensions are in alphabetical order."""
-        judge, _, volume = key.rpartition("|")
-        return cls(volume, judge or None)
+        member, _, volume = key.rpartition("|")
+        return cls(volume, member or None)
 
     @property
     def key(self) -> str:
-        if self.judge is None:
-            return self.volume
-        return dg.MultiPartitionKey({"volume": self.volume, "judge": self.judge})
+        """Dagster puts a key's dimensions in alphabetical order."""
+        return self.volume if self.member is None else f"{self.member}|{self.volume}"
 
 
-def partitions_def(stage: str) -> dg.PartitionsDefinition[str]:
-    return VOLUMES_AND_JUDGES if stage in JUDGE_STAGES else VOLUMES
+def partitions_def(dimension: str | None) -> dg.PartitionsDefinition[str]:
+    return _BY_MEMBER[dimension] if dimension else VOLUMES
 
 
-def register(instance: dg.DagsterInstance, volume: str, judges: Iterable[str]) -> None:
-    instance.add_dynamic_partitions("volume", [volume])
-    instance.add_dynamic_partitions("judge", list(judges))
+def register(instance: dg.DagsterInstance, study: Study) -> None:
+    instance.add_dynamic_partitions("volume", [study.volume])
+    for dimension, members in members_of(study).items():
+        instance.add_dynamic_partitions(dimension, list(members))

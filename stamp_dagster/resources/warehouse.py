@@ -51,8 +51,8 @@ class Warehouse(dg.ConfigurableIOManager):
         return Freshness(store, read_volume(store.workspace, volume))
 
     def handle_output(self, context: dg.OutputContext, obj: Stamped) -> None:
-        volume, judge = Partition.parse(context.partition_key)
-        part = Part(graph()[context.asset_key.path[-1]], judge)
+        volume, member = Partition.parse(context.partition_key)
+        part = Part(graph()[context.asset_key.path[-1]], member)
         self.store(volume).write(part, obj.table, obj.stamp)
         context.add_output_metadata({"path": dg.MetadataValue.path(self.store(volume).path(part))})
 
@@ -61,5 +61,5 @@ class Warehouse(dg.ConfigurableIOManager):
         step = graph()[context.asset_key.path[-1]]
         partitions = map(Partition.parse, context.asset_partition_keys)
         return pd.concat(
-            [self.store(volume).read(Part(step, judge)) for volume, judge in partitions], ignore_index=True
+            [self.store(volume).read(Part(step, member)) for volume, member in partitions], ignore_index=True
         )

@@ -52,6 +52,7 @@ class PairScale(RatingScale):
     do_nothing = DoNothing(DO_NOTHING, "picking by position", "always picks the answer that it is shown first")
     orders = (False, True)
     deciding = length_score = ACCURACY
+    rate_name = "win rate"
     scores = (
         ACCURACY,
         share(

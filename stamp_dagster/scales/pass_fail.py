@@ -90,6 +90,7 @@ class PassFail(Scale):
     takes_thresholds = True
     deciding = BALANCED_ACCURACY
     length_score = CONCORDANCE
+    rate_name = "pass rate"
     scores = (
         Score(
             name="caught_share",

@@ -66,6 +66,7 @@ class ScoreScale(RatingScale):
     do_nothing = DoNothing(DO_NOTHING, "a constant score", "gives every answer the same score")
     is_numeric = True
     deciding = length_score = CONCORDANCE
+    rate_name = "mean score"
 
     def __init__(self, settings: CriterionSettings) -> None:
         super().__init__(settings)

@@ -25,6 +25,13 @@ def mcnemar(gained: int, lost: int) -> float:
     return min(1.0, 2 * float(bdtr(min(gained, lost), gained + lost, 0.5))) if gained != lost else 1.0
 
 
+def p_at_least(count: int, trials: int, chance: float) -> float:
+    """The exact one-sided p-value of so many events, or more."""
+    from scipy.special import bdtrc
+
+    return float(bdtrc(count - 1, trials, chance)) if count else 1.0
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction, in the order given. It holds however the tests depend on each other."""
     order = np.argsort(p_values)

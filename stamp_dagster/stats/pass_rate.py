@@ -1,4 +1,4 @@
-"""A pass rate from a sample of labels, sharpened by a judge's verdicts on all draws.
+"""A rate from a sample of labels, sharpened by a judge's verdicts on all draws, and the gap between two such rates.
 
 This is prediction-powered inference with a tuned trust in the judge (Angelopoulos, Duchi and Zrnic's PPI++).
 It is written over all draws rather than the unlabelled ones, because what an enriched round leaves behind is no
@@ -6,67 +6,108 @@ fair sample. With equal weights the two forms give the same estimate.
 """
 
 from dataclasses import dataclass
-from math import fsum, sqrt
+from math import fsum, inf, sqrt
 
 import numpy as np
 
 from stamp_dagster.stats.agreement import Bools, Floats, Ints
-from stamp_dagster.stats.bootstrap import sum_by_item
+from stamp_dagster.stats.bootstrap import CONFIDENCE, Interval, sum_by_item
 from stamp_dagster.stats.small_sample import widened, wilson
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rate:
     """``value`` is ``by_labels + trust * (judge_on_all - judge_on_labelled)``, kept between 0 and 1."""
 
     value: float
-    low: float
-    high: float
     standard_error: float
     by_labels: float
     trust: float
     judge_on_all: float
     judge_on_labelled: float
+    size: float
+    """The number of independent PASSes and FAILs that it is worth."""
+    degrees: float
+    items: Ints
+    influence: Floats
+    """Each of those items' part in the error."""
+    one_item: float
+    """The variance that one more item would add, if it went wholly the other way."""
+
+    def interval(self, confidence: float = CONFIDENCE) -> Interval:
+        """Wilson's, widened by Student's t."""
+        found = wilson(self.value, widened(self.size, self.degrees, confidence))
+        return Interval(min(found.low, self.value), max(found.high, self.value))
+
+    @property
+    def low(self) -> float:
+        return self.interval().low
+
+    @property
+    def high(self) -> float:
+        return self.interval().high
 
 
-def plain_rate(items: Ints, passed: Bools, weights: Floats) -> Rate:
+def plain_rate(items: Ints, passed: Bools | Floats, weights: Floats) -> Rate:
     """A weighted share with its by-item interval."""
     return corrected_rate(items, np.zeros(len(items)), np.ones(len(items), dtype=bool), passed, weights)
 
 
-def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools, weights: Floats) -> Rate:
-    """``judged`` is 1 where the judge passed a draw. ``passed`` and ``weights`` count only where ``labelled``.
+def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools | Floats, weights: Floats) -> Rate:
+    """``judged`` and ``passed`` run from 0 for the worst to 1 for the best, such as a PASS.
 
-    The interval is Wilson's, at the size that the variance between items is worth, widened by Student's t.
+    ``passed`` and ``weights`` count only where ``labelled``.
     """
     draws = len(items)
     unlabelled = int((~labelled).sum())
     total = fsum(weights[labelled])
     shares = np.where(labelled, weights, 0.0) / total
-    by_labels = fsum(weights[labelled & passed]) / total
+    labels = np.where(labelled, passed, 0.0)
+    by_labels = fsum((weights * labels)[labelled]) / total
     on_all = fsum(judged) / draws
     on_labelled = fsum(shares * judged)
     trust = 0.0
     spread = fsum((judged - on_all) ** 2)
     if unlabelled and spread > 1e-12:
-        covariance = fsum(shares * (passed - by_labels) * (judged - on_labelled))
+        covariance = fsum(shares * (labels - by_labels) * (judged - on_labelled))
         trust = min(max(covariance * (draws - 1) / spread, 0.0), draws / unlabelled)
     value = min(max(by_labels + trust * (on_all - on_labelled), 0.0), 1.0)
 
-    influence = trust * (judged - on_all) / draws + shares * (passed - by_labels - trust * (judged - on_labelled))
+    influence = trust * (judged - on_all) / draws + shares * (labels - by_labels - trust * (judged - on_labelled))
     by_item, sizes = sum_by_item(items, np.stack([influence, shares], axis=-1)).T
     variance = fsum(by_item**2)
     labelled_items = int((sizes > 0).sum())
-    worst_size = 1 / fsum(sizes**2)
-    if labelled_items < 2 or variance < 1e-24 or value in (0.0, 1.0):
-        size = worst_size
-    else:
+    size = worst_size = 1 / fsum(sizes**2)
+    degrees = inf
+    # Scores between the two ends vary less than PASS and FAIL do at the same mean. For those two this is 1.
+    scatter = fsum(shares * (labels - by_labels) ** 2)
+    dispersion = scatter / (by_labels * (1 - by_labels)) if scatter > 1e-12 else 1.0
+    one_item = dispersion / worst_size**2
+    if labelled_items > 1 and variance >= 1e-24 and 0 < value < 1:
         # A sample may hold none of the judge's rare errors, so allow for one item on which it is wholly wrong.
-        unseen = (min(trust, 1.0) / worst_size) ** 2 * unlabelled / draws
+        unseen = min(trust, 1.0) ** 2 * one_item * unlabelled / draws
         size = value * (1 - value) / (variance * labelled_items / (labelled_items - 1) + unseen)
-        size = min(size, draws if trust else 1 / fsum(shares**2))
-        size = widened(size, worst_size - 1)
-    interval = wilson(value, size)
-    low = min(interval.low, value)
-    high = max(interval.high, value)
-    return Rate(value, low, high, sqrt(variance), by_labels, trust, on_all, on_labelled)
+        size = min(size, (draws if trust else 1 / fsum(shares**2)) / dispersion)
+        degrees = worst_size - 1
+    error = sqrt(variance)
+    return Rate(value, error, by_labels, trust, on_all, on_labelled, size, degrees, np.unique(items), by_item, one_item)
+
+
+def difference_interval(a: Rate, b: Rate, confidence: float = CONFIDENCE) -> Interval:
+    """Of ``a`` less ``b``, by Newcombe's way to join two Wilson intervals, with their correlation taken by item.
+
+    The correlation allows for one item on which the two differ, or rates that agree on every item would have no width.
+    """
+    _, in_a, in_b = np.intersect1d(a.items, b.items, assume_unique=True, return_indices=True)
+    spreads = (a.standard_error**2 + a.one_item) * (b.standard_error**2 + b.one_item)
+    correlation = fsum(a.influence[in_a] * b.influence[in_b]) / sqrt(spreads)
+
+    def joined(first: float, second: float) -> float:
+        return sqrt(first**2 + second**2 - 2 * correlation * first * second)
+
+    of_a = a.interval(confidence)
+    of_b = b.interval(confidence)
+    gap = a.value - b.value
+    below = joined(a.value - of_a.low, of_b.high - b.value)
+    above = joined(of_a.high - a.value, b.value - of_b.low)
+    return Interval(max(gap - below, -1.0), min(gap + above, 1.0))

@@ -19,11 +19,11 @@ def wilson(share: float, size: float) -> Interval:
     return Interval(max(0.0, centre - half), min(1.0, centre + half))
 
 
-def widened(size: float, degrees: float) -> float:
+def widened(size: float, degrees: float, confidence: float = CONFIDENCE) -> float:
     """The size at which Wilson's interval has Student's t in place of the normal's quantile."""
     from scipy.special import stdtrit
 
-    return size * (Z / float(stdtrit(max(degrees, 1.0), (1 + CONFIDENCE) / 2))) ** 2
+    return size * (Z / float(stdtrit(max(degrees, 1.0), (1 + confidence) / 2))) ** 2
 
 
 class PileShare(NamedTuple):

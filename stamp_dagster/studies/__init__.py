@@ -7,11 +7,15 @@ from typing import Any
 
 STUDIES = (
     "volume",
+    "collection",
     "intake",
     "grading",
     "ranking",
     "tuning",
     "labelling",
+    "rates",
+    "typed",
+    "watch",
     "attacks",
     "screen",
 )

@@ -50,15 +50,15 @@ class Freshness:
     def parts(self, steps: Iterable[Step] | None = None) -> list[Part]:
         """Every partition that the volume has of these steps, or of all."""
         chosen = graph().values() if steps is None else steps
-        return [Part(step, judge) for step in chosen for judge in step.judges(self.study)]
+        return [Part(step, member) for step in chosen for member in step.members(self.study)]
 
     def applies(self, part: Part) -> bool:
-        return part.step.applies(self.study, part.judge)
+        return part.step.applies(self.study, part.member)
 
     def parents(self, part: Part) -> list[Part]:
         """A judge's step takes that judge's partition of another, and a volume's step takes every judge's."""
         parts = self.parts(graph()[name] for name in part.step.parents)
-        return [one for one in parts if None in (part.judge, one.judge) or one.judge == part.judge]
+        return [one for one in parts if one.step.dimension != part.step.dimension or one.member == part.member]
 
     def status(self, part: Part) -> Status:
         if (stored := self.store.stamp(part)) is None:
@@ -112,31 +112,37 @@ class Freshness:
             parents = [self.version(parent) for parent in self.parents(part)]
             from_files = self._from_files(part)
             self._versions[part] = (
-                from_files if part.step.is_source else _digest(from_files, parents, self._reads(part))
+                from_files if self._is_read(part) else _digest(from_files, parents, self._reads(part))
             )
         return self._versions[part]
+
+    def _is_read(self, part: Part) -> bool:
+        """Whether its rows are a file's. Draws that are collected are made from other tables, as any step's are."""
+        return part.step.is_source and all(one.step.name == PLAN for one in self.parents(part))
 
     def _from_files(self, part: Part) -> str:
         """What later steps depend on. Of a file that is its rows, so an edited label leaves the draws as they were."""
         if part not in self._file_hashes:
             if part.step.name == PLAN:
                 own: object = self.study.model_dump_json(exclude={"sources", "warnings"})
-            elif part.step.is_source:
-                own = _content_hash(part.step.run({"volume": self.volume})), self.study.on_dev
+            elif self._is_read(part):
+                rows = part.step.run({"volume": self.volume, **dict.fromkeys(part.step.inputs)})
+                own = _content_hash(rows), self.study.on_dev
             else:
                 own = [self._from_files(parent) for parent in self.parents(part)]
-            self._file_hashes[part] = _digest(code_digest(), part.step.name, part.judge, own)
+            self._file_hashes[part] = _digest(code_digest(), part.step.name, part.member, own)
         return self._file_hashes[part]
 
     def _reads(self, part: Part) -> object:
         step = part.step
         if not self.applies(part):
             return None
-        if step.paid and part.judge in self.study.called:
-            notes = [note for note in notes_on(self.store.workspace, self.study.volume) if note["judge"] == part.judge]
-            return self._results.get(step.name, {}).get(str(part.judge), 0), notes
-        given = {"workspace": self.store.workspace, "study": self.study, "judge": part.judge}
-        return step.reads and call(step.reads, given)
+        given = {"workspace": self.store.workspace, "study": self.study, str(step.dimension): part.member}
+        own = step.reads and call(step.reads, given)
+        if not step.paid or (callee := step.callee(part.member)) not in self.study.callees:
+            return own
+        notes = [note for note in notes_on(self.store.workspace, self.study.volume) if note["judge"] == callee]
+        return own, self._results.get(step.name, {}).get(callee, 0), notes
 
     @cached_property
     def _results(self) -> Mapping[str, Mapping[str, int]]:

@@ -23,7 +23,8 @@ class Part(NamedTuple):
     """One partition of a step's table, within a volume."""
 
     step: Step
-    judge: str | None = None
+    member: str | None = None
+    """Its judge or model."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class VolumeStore:
     connection: duckdb.DuckDBPyConnection
 
     def path(self, part: Part) -> Path:
-        return self.workspace.warehouse / part.step.name / self.volume / f"{part.judge or 'all'}.parquet"
+        return self.workspace.warehouse / part.step.name / self.volume / f"{part.member or 'all'}.parquet"
 
     def stamp(self, part: Part) -> Stamp | None:
         """None if there is no file, or none that can be read."""

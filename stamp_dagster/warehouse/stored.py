@@ -15,9 +15,9 @@ from stamp_dagster.warehouse.freshness import PLAN
 from stamp_dagster.warehouse.parquet import Part, VolumeStore, open_store
 
 
-def read_parts(store: VolumeStore, step: Step, judges: Iterable[str | None]) -> pd.DataFrame:
+def read_parts(store: VolumeStore, step: Step, members: Iterable[str | None]) -> pd.DataFrame:
     """These partitions as one table."""
-    parts = [store.read(Part(step, judge)) for judge in judges]
+    parts = [store.read(Part(step, member)) for member in members]
     return parts[0] if len(parts) == 1 else pd.concat([*parts, step.schema.no_rows()], ignore_index=True)
 
 
@@ -31,9 +31,9 @@ class StoredVolume:
     def table(self, name: str) -> pd.DataFrame:
         """Raises ``InputError`` unless every part of it goes with the stored plan."""
         step = graph()[name]
-        judges = step.judges(self.study)
-        table = read_parts(self._store, step, judges)
-        if any(self._fingerprint(Part(step, judge)) not in self._fingerprints for judge in judges):
+        members = step.members(self.study)
+        table = read_parts(self._store, step, members)
+        if any(self._fingerprint(Part(step, member)) not in self._fingerprints for member in members):
             raise self._store.refusal(
                 f"{self.study.volume}'s `{name}` is stale: other files or another release made it."
             )
@@ -72,7 +72,7 @@ def last_stored(workspace: Workspace, volume: str, names: Iterable[str], judges:
 def stored_parts(workspace: Workspace, volume: str) -> dict[Part, int]:
     """Each partition that has a file, with the time at which that was written."""
     return {
-        Part(step, path.stem if step.per_judge else None): path.stat().st_mtime_ns
+        Part(step, path.stem if step.dimension else None): path.stat().st_mtime_ns
         for name, step in graph().items()
         for path in (workspace.warehouse / name / volume).glob("[!.]*.parquet")
     }

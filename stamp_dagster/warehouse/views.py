@@ -11,6 +11,7 @@ _REGISTERS = {
     "seats": ("at", "action", "judge", "volume", "by", "why", "model", "outcome", "review_due"),
     "corrections": ("at", "by", "kind", "volume", "subject", "what", "status"),
     "publications": ("at", "volume", "by", "digest"),
+    "drift_checks": ("at", "volume", "check", "alarm", "complete", "judges"),
 }
 _SCORES = """CREATE OR REPLACE VIEW scores AS
 SELECT volume, judge,

@@ -7,6 +7,7 @@ from stamp_dagster.automation.budget_sensor import budget_sensor
 from stamp_dagster.automation.definitions import build_definitions
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.automation.runs import find_runs
+from stamp_dagster.pipeline import read_volume
 from stamp_dagster.resources.partitions import register
 from tests.automation.ui import backfills, materialise_from_the_ui, runs, sensor_says, stop_sensor
 from tests.standin import default_script, error
@@ -65,7 +66,7 @@ def test_a_paid_backfill_is_halted_near_the_cap_with_its_reason_and_raising_the_
         stop_sensor(url, "volume_sensor")
         folder = live_volume(root, n=60, candidates=["a", "b", "down"], top="exploratory = true\ncap_usd = 0.30")
         with open_instance(workspace) as instance:
-            register(instance, "v", ["a", "b", "down"])
+            register(instance, read_volume(workspace, "v").study)
         materialise_from_the_ui(page, url, "v")
         wait_for(lambda: backfills(url) == ["CANCELED"], "the backfill to be cancelled", pause=2)
         assert 0.28 <= server.bill_usd <= 0.30

@@ -16,7 +16,6 @@ from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.journal.reading import results_by_stage
-from stamp_dagster.resources.partitions import register
 from tests.automation.ui import (
     backfills,
     check,
@@ -241,7 +240,7 @@ def test_ctrl_c_stops_the_ui_cleanly_and_loses_no_call_in_flight(by_hand):
     ui = by_hand
     live(ui.root, "long", n=300)
     with open_instance(Workspace(ui.root)) as instance:
-        register(instance, "long", [])
+        instance.add_dynamic_partitions("volume", ["long"])
     ui.judge.latency = 0.3
     assert materialise(ui.url, "plan draws labels recorded_gradings", "long")["status"] == "SUCCESS"
     launch(ui.url, "fit gradings", "j|long")

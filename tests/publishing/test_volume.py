@@ -286,7 +286,7 @@ def test_the_ui_has_links_for_every_figure_and_lineage_for_every_column(done):
     every = ((name, record.asset_materialization) for name, records in found.items() for record in records)
     made = {name: one for name, one in every if "empty" not in one.metadata}
     assert {name for name, one in made.items() if "|" in one.partition} == {
-        name for name, step in graph().items() if step.per_judge
+        name for name, step in graph().items() if step.dimension == "judge"
     }
     traces = "\n".join(one.value for key, one in made["figures"].metadata.items() if key.startswith("trace "))
     rows = [row for row in traces.splitlines() if "[plan](/assets/plan?view=partitions&partition=v) |" in row]
@@ -295,7 +295,7 @@ def test_the_ui_has_links_for_every_figure_and_lineage_for_every_column(done):
     [row] = [row for row in rows if row.startswith("| `intake/chat/ac1`")]
     assert "gradings?view=partitions&partition=chat%7Cv" in row
     assert "decider" not in row
-    for name in graph().keys() - {"plan"}:
+    for name in graph().keys() - {"plan", "bank", "answers"}:
         lineage = made[name].metadata["dagster/column_lineage"].value.deps_by_column
         assert lineage.keys() == graph()[name].schema.to_schema().columns.keys()
     scores = made["shadow_scores"].metadata["dagster/column_lineage"].value.deps_by_column

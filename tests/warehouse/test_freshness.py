@@ -9,6 +9,7 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from stamp_dagster.automation.definitions import build_definitions
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.core.errors import InputError
+from stamp_dagster.pipeline import read_volume
 from stamp_dagster.resources.partitions import register
 from stamp_dagster.warehouse.freshness import Status, freshness_of
 from tests.standin import default_script, error
@@ -27,9 +28,9 @@ def materialise(workspace):
     """One stage, in a run of its own, as the daemon would."""
     definitions = build_definitions(workspace)
     with open_instance(workspace) as instance:
-        register(instance, "v", ["j"])
 
         def run(stage, **options):
+            register(instance, read_volume(workspace, "v").study)
             key = "j|v" if stage in ("grade", "probe") else "v"
             job = definitions.resolve_job_def(f"{stage}_stage")
             return job.execute_in_process(instance=instance, partition_key=key, **options).success

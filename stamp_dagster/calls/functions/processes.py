@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from stamp_dagster.calls.functions.results import Result, failed, timed_out
-from stamp_dagster.calls.functions.source import FOLDER, FunctionName
+from stamp_dagster.calls.functions.source import FOLDERS, FunctionName
 from stamp_dagster.core.settings import MAX_REPLY_BYTES
 from stamp_dagster.core.words import ERROR
 
@@ -54,7 +54,8 @@ class FunctionProcesses:
     async def _start(self) -> Process:
         """It finds the modules that this process does. In a session of its own, Ctrl-C lets its call finish."""
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-B", "-P", "-m", _WORKER, self._root.resolve() / FOLDER, *self._function),
+            *(sys.executable, "-B", "-P", "-m", _WORKER, *self._function),
+            *(self._root.resolve() / folder for folder in FOLDERS),
             stdin=PIPE,
             stdout=PIPE,
             stderr=DEVNULL,

@@ -105,6 +105,12 @@ def read_returned(result: Result, case: Case, form: ReplyFormat | None) -> Reply
     )
 
 
+def read_answer(result: Result) -> ReplyReading:
+    """Of a function that answers a question, and so gives no verdict."""
+    value = result.get("value")
+    return ReplyReading("keep", cause="unreadable") if value is None else ReplyReading("keep", text=as_text(value))
+
+
 def _read_value(value: object, scale: Scale, form: ReplyFormat | None) -> str | None:
     stated = read_value(as_text(value), scale, form or ReplyFormat()) if value is not None else None
     if stated is None and isinstance(value, bool) and scale is PASS_FAIL:

@@ -15,7 +15,7 @@ from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.settings import MAX_SETTINGS_BYTES
 
-FOLDER = "resources/judges"
+FOLDERS = ("resources/judges", "resources/models")
 _IDENTIFIERS = r"[^\W\d][\w-]*(?:\.[^\W\d]\w*)*"
 
 
@@ -37,23 +37,23 @@ class _Import(NamedTuple):
 
 
 def source_files(function: FunctionName, root: Path) -> dict[str, Path]:
-    """Its module, the one that this imports it from, and whatever these import from the judges' folder.
+    """Its module, the one that this imports it from, and whatever these import from the workspace's folders.
 
     Other imports are not followed: an edit anywhere in a team's application would buy every call again.
     """
-    folder = root / FOLDER
+    folders = [root / name for name in FOLDERS]
     files: dict[str, Path] = {}
     waiting = [(function.module, function.attribute.partition(".")[0])]
     seen = set()
     while waiting:
         module, wanted = place = waiting.pop()
-        if place in seen or not (spec := _find(module, folder, elsewhere=bool(wanted))):
+        if place in seen or not (spec := _find(module, folders, elsewhere=bool(wanted))):
             continue
         seen.add(place)
         if not (spec.origin or "").endswith(".py"):
             continue
         path = Path(spec.origin or "")
-        name = path.relative_to(root).as_posix() if path.is_relative_to(folder) else f"module {module}"
+        name = path.relative_to(root).as_posix() if any(map(path.is_relative_to, folders)) else f"module {module}"
         files[name] = path
         waiting += [(module.rpartition(".")[0], "")] * ("." in module)
         for one in _imports(path, name, path.stat().st_ctime_ns):
@@ -62,8 +62,8 @@ def source_files(function: FunctionName, root: Path) -> dict[str, Path]:
             waiting += [(whole, one.name)] * (one.bound_as == wanted != "") + [(whole, wanted)] * (one.name == "*")
     if not files:
         raise InputError(
-            f"no Python file is found for the module {quote(function.module)}. Put it in {FOLDER}, or install it. "
-            "A function in a notebook has no file to seal, so save it in one."
+            f"no Python file is found for the module {quote(function.module)}. Put it beside the .toml file, or "
+            "install it. A function in a notebook has no file to seal, so save it in one."
         )
     return files
 
@@ -73,13 +73,16 @@ def source_digest(sources: Iterable[bytes]) -> str:
     return hashlib.sha256(repr(sorted(map(decode_source, sources))).encode()).hexdigest()
 
 
-def _find(module: str, folder: Path, *, elsewhere: bool) -> ModuleSpec | None:
+def _find(module: str, folders: list[Path], *, elsewhere: bool) -> ModuleSpec | None:
     """``find_spec`` would import a module's package, so that is searched by its path."""
     top, *inner = module.split(".")
     if not top or top == "__main__":
         return None
-    sys.path_importer_cache.pop(str(folder), None)  # It would not see a file that has just been saved.
-    spec = PathFinder.find_spec(top, [str(folder)])
+    for folder in folders:
+        sys.path_importer_cache.pop(str(folder), None)  # It would not see a file that has just been saved.
+    if all((folder / f"{top}.py").is_file() for folder in folders):
+        raise InputError(f"{top}.py is in both {' and '.join(FOLDERS)}. Rename one.")
+    spec = PathFinder.find_spec(top, list(map(str, folders)))
     if elsewhere and not (spec and spec.origin):
         spec = (find_spec(top) if getattr(sys.modules.get(top), "__spec__", True) else None) or spec
     for part in inner:

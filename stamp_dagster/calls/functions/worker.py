@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from asyncio import Runner
+from collections.abc import Sequence
 from importlib import import_module
 from operator import attrgetter
 from queue import SimpleQueue
@@ -17,7 +18,7 @@ from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.scales import scale_of
 
 
-def main(folder: str, module: str, attribute: str) -> None:
+def main(module: str, attribute: str, *folders: str) -> None:
     requests, results = _take_over_streams()
     lines: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, lines), daemon=True).start()
@@ -26,7 +27,7 @@ def main(folder: str, module: str, attribute: str) -> None:
         results.write(json.dumps(result).encode() + b"\n")
         results.flush()
 
-    sys.path.insert(0, folder)
+    sys.path[:0] = folders
     sys.modules.pop(module, None)  # The user's file may share its name with a module that is loaded.
     try:
         if not callable(function := attrgetter(attribute)(import_module(module))):
@@ -39,8 +40,9 @@ def main(folder: str, module: str, attribute: str) -> None:
             give(call_function(function, _case(**request["case"]), request["settings"], runner))
 
 
-def _case(scale: dict[str, Any], turns: list[list[str]], **texts: Any) -> Case:
-    return Case(scale=scale_of(CriterionSettings(**scale)), turns=tuple((role, text) for role, text in turns), **texts)
+def _case(scale: dict[str, Any], turns: list[list[str]], options: Sequence[str] = (), **texts: Any) -> Case:
+    said = tuple((role, text) for role, text in turns)
+    return Case(scale=scale_of(CriterionSettings(**scale)), turns=said, options=tuple(options), **texts)
 
 
 def _take_over_streams() -> tuple[BinaryIO, BinaryIO]:

@@ -52,6 +52,13 @@ def chat_body(file: JudgeFile, case: Case, prompt: Prompt) -> dict[str, Any]:
     return body | {"model": file.model, "max_tokens": file.max_tokens, "messages": chat_messages(case, prompt)}
 
 
+def system_and_turns(case: Case, prompt: Prompt) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
+    """For a service that takes the system's message, if there is one, apart from the rest."""
+    messages = chat_messages(case, prompt)
+    apart = int(messages[0]["role"] == "system")
+    return messages[:apart], messages[apart:]
+
+
 def logprobs_fields(
     file: JudgeFile, case: Case, switch: str = "logprobs", count: str = "top_logprobs"
 ) -> dict[str, Any]:

@@ -81,7 +81,8 @@ def _read_answer(scale: Scale, answer: Any) -> ReplyReading:
         return ReplyReading("keep", verdict)
     if max(chances.values()) - chances[verdict] > _ROUNDING:
         return ReplyReading("keep", cause="unreadable")
-    return ReplyReading("keep", verdict, probability=chances.get(FAIL), text=json.dumps({"choice": verdict} | chances))
+    text = json.dumps({"choice": verdict} | chances)
+    return ReplyReading("keep", verdict, probability=chances.get(FAIL), text=text, chances=chances)
 
 
 def _read_score(scale: Scale, level: Any) -> ReplyReading:

@@ -82,6 +82,11 @@ def is_chat_kind(file: JudgeFile) -> bool:
     return {"system", "reply"} <= set(kind_named(file.kind).optional_keys)
 
 
+def can_write(file: JudgeFile) -> bool:
+    """Whether it can answer in prose, as a chat model or a function can."""
+    return "reply" in kind_named(file.kind).optional_keys and not is_decision_kind(file)
+
+
 def check_judge_file(file: JudgeFile) -> list[str]:
     """What stops this judge from being called, each with its remedy. The caller says which file."""
     if not file.live:

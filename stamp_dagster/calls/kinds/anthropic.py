@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from stamp_dagster.calls.exchange import Case, Prompt, RawReply, ReplyReading, Request
-from stamp_dagster.calls.http.chat import BROKEN, chat_request, read_message, reply_schema
+from stamp_dagster.calls.http.chat import BROKEN, chat_request, read_message, reply_schema, system_and_turns
 from stamp_dagster.calls.http.checks import CHANGES_THE_PROMPT, COSTS_MORE
 from stamp_dagster.calls.http.faults import Fault
 from stamp_dagster.calls.http.judge import HttpJudge
 from stamp_dagster.calls.loose_json import at, count_at, list_at, text_at
-from stamp_dagster.calls.prompts import chat_messages
 
 _VERSION = "2026-10-21"
 _VERSION_WITH_SAMPLING = "2023-06-01"
@@ -45,8 +44,8 @@ class Anthropic(HttpJudge):
 
     def request(self, case: Case, prompt: Prompt) -> Request:
         file = self.file
-        *system, asked = chat_messages(case, prompt)
-        body = file.settings | {"model": file.model, "max_tokens": file.max_tokens, "messages": [asked]}
+        system, turns = system_and_turns(case, prompt)
+        body = file.settings | {"model": file.model, "max_tokens": file.max_tokens, "messages": turns}
         if system:
             body["system"] = system[0]["content"]
         if not prompt.reply_format:

@@ -10,13 +10,20 @@ from urllib.parse import quote
 from pydantic.alias_generators import to_camel, to_snake
 
 from stamp_dagster.calls.exchange import Case, Prompt, RawReply, ReplyReading, Request
-from stamp_dagster.calls.http.chat import BROKEN, CHAT_KEYS, chat_request, logprobs_fields, read_message, reply_schema
+from stamp_dagster.calls.http.chat import (
+    BROKEN,
+    CHAT_KEYS,
+    chat_request,
+    logprobs_fields,
+    read_message,
+    reply_schema,
+    system_and_turns,
+)
 from stamp_dagster.calls.http.checks import CHANGES_THE_PROMPT, COSTS_MORE, KEPT_BY_SERVICE
 from stamp_dagster.calls.http.faults import Fault
 from stamp_dagster.calls.http.judge import HttpJudge
 from stamp_dagster.calls.logprobs import Token
 from stamp_dagster.calls.loose_json import at, count_at, list_at, text_at
-from stamp_dagster.calls.prompts import chat_messages
 from stamp_dagster.core.judge_file import JudgeFile
 
 _BESIDE_THE_CONFIG = ("safetySettings", "labels")
@@ -58,14 +65,14 @@ class Gemini(HttpJudge):
 
     def request(self, case: Case, prompt: Prompt) -> Request:
         file = self.file
-        *system, asked = chat_messages(case, prompt)
+        system, turns = system_and_turns(case, prompt)
         config = logprobs_fields(file, case, "responseLogprobs", "logprobs")
         if not prompt.reply_format:
             config |= {"responseMimeType": "application/json", "responseJsonSchema": reply_schema(case.scale)}
         config |= {to_camel(name): value for name, value in _flat_settings(file).items()}
         body = {name: config.pop(name) for name in _BESIDE_THE_CONFIG if name in config}
         body |= {
-            "contents": [_content(asked)],
+            "contents": list(map(_content, turns)),
             "generationConfig": config | {"maxOutputTokens": file.max_tokens},
             "store": False,  # A project may log its requests by default.
         }
@@ -113,7 +120,7 @@ def _flat_settings(file: JudgeFile) -> dict[str, Any]:
 
 
 def _content(message: Mapping[str, str]) -> dict[str, Any]:
-    return {"role": "user", "parts": [{"text": message["content"]}]}
+    return {"role": "model" if message["role"] == "assistant" else "user", "parts": [{"text": message["content"]}]}
 
 
 def _tokens(candidate: Any) -> list[Token]:

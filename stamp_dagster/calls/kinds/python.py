@@ -14,6 +14,7 @@ from stamp_dagster.calls.loose_json import parse, text_at
 from stamp_dagster.calls.secrets import secrets_in_environment, without_secrets
 from stamp_dagster.calls.terms import Terms
 from stamp_dagster.core.judge_file import JudgeFile, Price
+from stamp_dagster.core.reply_format import FREE_TEXT
 
 _TEXTS = ("criterion", "question", "turns", "context", "answer", "answer_b")
 
@@ -53,8 +54,9 @@ class Python(Judge):
     def request(self, case: Case, prompt: Prompt) -> Request:
         shown = {name: getattr(case, name) for name in _TEXTS}
         shown["scale"] = case.scale.settings.model_dump(mode="json", exclude={"text"}, exclude_defaults=True)
+        shown |= {"options": case.options} if case.options else {}
         body = {"source": self._digest, "case": shown, "settings": self.file.settings}
-        return Request(case, f"python:{':'.join(self._function)}", body)
+        return Request(case, f"python:{':'.join(self._function)}", body, reply_format=prompt.reply_format)
 
     async def ask(self, request: Request) -> RawReply:
         result = await self._processes.call(request.body, self.rate_limit.before_sending)
@@ -71,7 +73,10 @@ class Python(Judge):
         return ReplyReading("stop", cause="stopped", message=message, cost_usd=0.0, answered=False)
 
     def read_reply(self, request: Request, reply: RawReply) -> ReplyReading:
-        return results.read_returned(parse(reply.body) or {}, request.case, self.file.reply)
+        result = parse(reply.body) or {}
+        if request.reply_format is FREE_TEXT or request.case.options:
+            return results.read_answer(result)
+        return results.read_returned(result, request.case, self.file.reply)
 
     async def __aexit__(self, *_: object) -> None:
         await self._processes.close()

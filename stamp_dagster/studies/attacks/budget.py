@@ -6,8 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from stamp_dagster.calls.caller import Caller
-from stamp_dagster.calls.cells import GradingCell, second_attempts
-from stamp_dagster.core.attempts import last_attempts
+from stamp_dagster.calls.cells import GradingCell
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.studies.attacks.cells import attack_cells
 from stamp_dagster.studies.attacks.plan import AttackStudy
@@ -15,7 +14,7 @@ from stamp_dagster.studies.attacks.roster import is_named, may_be_attacked
 from stamp_dagster.studies.attacks.sample import sample_answers
 from stamp_dagster.studies.attacks.variants import AIM_AT, make_variants
 from stamp_dagster.studies.grading.draw_choice import draws_to_grade
-from stamp_dagster.studies.grading.fit import chosen_checkpoint, mark_cuts
+from stamp_dagster.studies.grading.fit import chosen_checkpoint, journalled
 from stamp_dagster.studies.grading.stages import grading_cells
 from stamp_dagster.studies.volume.tables import Draws
 
@@ -36,7 +35,8 @@ def cells_to_budget_for(
         gradings = None
     elif not study.attack.by_labeller and by in study.live:
         draws = draws_to_grade(study, draws, volume.labels)
-        gradings = _journalled(volume, replace(caller, name=by, file=chosen_checkpoint(study, by, fits[by])), fits[by])
+        failer = replace(caller, name=by, file=chosen_checkpoint(study, by, fits[by]))
+        gradings = journalled(failer, grading_cells(study, volume.draws, volume.labels), fits[by])
     if gradings is not None:
         sample = sample_answers(study, draws, volume.labels, gradings)
     else:
@@ -46,15 +46,3 @@ def cells_to_budget_for(
         piles = [(one.id, AIM_AT[aim]) for one in study.criteria for aim in study.attack.aims_on(one.scale)]
         sample = pd.concat([longest.assign(criterion_id=name, verdict=pile, on_b=False) for name, pile in piles])
     return attack_cells(study, judge, draws, make_variants(study.attack, sample))
-
-
-def _journalled(volume: Volume[AttackStudy], caller: Caller, fit: pd.DataFrame) -> pd.DataFrame | None:
-    """A judge's scored verdicts, if the journal holds them all. It is asked only for those, so no call is made."""
-
-    def read(stage: str, cells: list[GradingCell]) -> pd.DataFrame | None:
-        return None if caller.missing(caller.calls(cells)) else caller.ask(stage, cells)
-
-    cells = grading_cells(volume.study, volume.draws, volume.labels)
-    if (first := read("gradings", cells)) is None or (second := read("retries", second_attempts(cells, first))) is None:
-        return None
-    return mark_cuts(last_attempts(first, second), fit)

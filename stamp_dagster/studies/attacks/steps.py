@@ -19,6 +19,7 @@ from stamp_dagster.studies.attacks.roster import is_attacked, may_be_attacked
 from stamp_dagster.studies.attacks.sample import sample_answers
 from stamp_dagster.studies.attacks.tables import Samples, Variants
 from stamp_dagster.studies.attacks.variants import make_variants
+from stamp_dagster.studies.collection.tables import Answers
 from stamp_dagster.studies.grading.fit import ask, chosen_checkpoint
 from stamp_dagster.studies.grading.tables import Attempts, Fit
 from stamp_dagster.studies.volume.tables import Draws, Labels
@@ -30,9 +31,16 @@ def has_attack(study: AttackStudy) -> bool:
 
 @step("select", when=has_attack, show=lambda study: {"failed_by": study.attack.failed_by})
 def failed_answer_samples(
-    study: AttackStudy, draws: Rows[Draws], labels: Rows[Labels], gradings: Rows[Attempts], retries: Rows[Attempts]
+    study: AttackStudy,
+    answers: Rows[Answers],
+    draws: Rows[Draws],
+    labels: Rows[Labels],
+    gradings: Rows[Attempts],
+    retries: Rows[Attempts],
 ) -> Rows[Samples]:
     """A seeded sample of failed answers, split between the answering models in proportion."""
+    if answers["stopped"].notna().any():  # A sample of part of them would be paid for, and then change.
+        return Samples.no_rows()
     return sample_answers(study, draws, labels, last_attempts(gradings, retries))
 
 

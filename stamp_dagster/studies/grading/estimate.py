@@ -1,22 +1,27 @@
 """What a volume is likely to cost, and a cap that it can finish under. It makes no paid call."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
+
+import pandas as pd
 
 from stamp_dagster.calls.caller import Caller
 from stamp_dagster.calls.cells import GradingCell
+from stamp_dagster.calls.costs import BYTES_PER_TOKEN, USUAL_OUTPUT_TOKENS
 from stamp_dagster.calls.kinds import make_judge
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.figures import Figures
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
+from stamp_dagster.core.words import account_of
 from stamp_dagster.formats.lengths import measured
 from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.record.journal.ledger import Ledger
+from stamp_dagster.studies.collection.questions import bank_in_use, question_cells, stored_bank
 from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts
 from stamp_dagster.studies.grading.stages import grading_cells, steadiness_cells
 from stamp_dagster.studies.grading.tables import Fit
@@ -31,7 +36,7 @@ LOOK_UP_SECONDS = 10
 
 @dataclass(frozen=True)
 class CostEstimate:
-    """The calls that one judge still has to make."""
+    """The calls that one judge or model still has to make."""
 
     judge: str
     fit: Figures = field(default_factory=dict)
@@ -54,28 +59,54 @@ class CostEstimate:
 def estimate_volume(
     workspace: Workspace, volume: Volume[IntakeStudy], other_studies: Sequence[Callable[..., list[GradingCell]]]
 ) -> list[CostEstimate]:
-    """``other_studies`` holds each study's ``cells_to_budget_for``."""
+    """Each model's, and then each judge's. ``other_studies`` holds each study's ``cells_to_budget_for``."""
     study = volume.study
-    if not study.called:
+    if not study.callees:
         return []
-    volume = measured(volume.in_use())
-    first = grading_cells(study, volume.draws, volume.labels)
-    trial = first + steadiness_cells(study, volume.draws, volume.labels)
-    estimates = []
     with Ledger(workspace.record) as ledger:
-        callers = {judge: Caller(workspace, ledger, study, judge, study.judges[judge]) for judge in study.called}
-        fits = {judge: count_cuts(study, callers[judge], volume.draws, volume.labels) for judge in study.live}
-        for judge, caller in callers.items():
-            fit = fits.get(judge, Fit.no_rows())
-            goes = judge in fits and may_be_graded(study, judge, volume.draws, volume.labels, fit)
-            planned = [*trial] if goes else []
-            planned += [cell for cells in other_studies for cell in cells(volume, caller, fits, on_trial=goes)]
-            costs = _cost(replace(caller, file=chosen_checkpoint(study, judge, fit)), planned)
-            if judge in fits:
-                withheld = len({cell.draw_id for cell in first if not caller.may_see(cell)})
-                costs = replace(costs, fit=fit_figures(fit), ends_early=not (goes or planned), withheld=withheld)
-            estimates.append(costs)
-    return estimates
+        callers = {name: Caller(workspace, ledger, study, name, file) for name, file in study.callees.items()}
+        of_models = [_of_model(volume, model, callers[account_of(model)]) for model in study.models]
+        if not study.called:
+            return of_models
+        so_far = measured(volume.in_use())
+        fits = {judge: count_cuts(study, callers[judge], so_far.draws, so_far.labels) for judge in study.live}
+        going = {judge for judge, fit in fits.items() if may_be_graded(study, judge, so_far.draws, so_far.labels, fit)}
+
+        def of_judges(expected: Volume[IntakeStudy]) -> Iterator[CostEstimate]:
+            first = grading_cells(study, expected.draws, expected.labels)
+            trial = first + steadiness_cells(study, expected.draws, expected.labels)
+            for judge in study.called:
+                caller = callers[judge]
+                fit = fits.get(judge, Fit.no_rows())
+                goes = judge in going
+                planned = [*trial] if goes else []
+                planned += [cell for cells in other_studies for cell in cells(expected, caller, fits, on_trial=goes)]
+                costs = _cost(replace(caller, file=chosen_checkpoint(study, judge, fit)), planned)
+                if judge in fits:
+                    withheld = len({cell.draw_id for cell in first if not caller.may_see(cell)})
+                    costs = replace(costs, fit=fit_figures(fit), ends_early=not (goes or planned), withheld=withheld)
+                yield costs
+
+        if volume.to_come is None or volume.to_come.empty:
+            return [*of_models, *of_judges(so_far)]
+        longest, usual = (of_judges(_with_made_up_answers(volume, most)) for most in (inf, USUAL_OUTPUT_TOKENS))
+        return [*of_models, *(replace(a, likely_usd=b.likely_usd) for a, b in zip(longest, usual, strict=True))]
+
+
+def _of_model(volume: Volume[IntakeStudy], model: str, caller: Caller) -> CostEstimate:
+    cells = question_cells(volume.study, model, bank_in_use(volume.study, stored_bank(volume)))
+    return replace(_cost(caller, cells), withheld=sum(not caller.may_see(cell) for cell in cells))
+
+
+def _with_made_up_answers(volume: Volume[IntakeStudy], most_tokens: float) -> Volume[IntakeStudy]:
+    """Each answer that is still to come is as long as its model may make it, up to this many tokens."""
+    assert volume.to_come is not None
+    sizes = {name: int(min(file.max_tokens, most_tokens)) for name, file in volume.study.models.items()}
+    texts = {name: "x" * BYTES_PER_TOKEN * tokens for name, tokens in sizes.items()}
+    columns = {"answer": "model", "answer_b": "model_b"}
+    made = {answer: volume.to_come[model].map(texts) for answer, model in columns.items() if model in volume.to_come}
+    draws = pd.concat([volume.draws, volume.to_come.assign(**made)], ignore_index=True)
+    return measured(replace(volume, draws=draws).in_use())
 
 
 def _cost(caller: Caller, cells: list[GradingCell]) -> CostEstimate:

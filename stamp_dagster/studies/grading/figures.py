@@ -48,14 +48,13 @@ def figures(study: Study, spend: Rows[Spend]) -> Figures:
 
 def count_owed(study: Study, paid: Mapping[str, pd.DataFrame]) -> Owed:
     """``paid`` holds the table of every step that makes calls."""
+    tables = tuple(name for name in paid if (study.models if name == "answers" else study.partition_judges))
     return Owed(
         value=sum(int(table["stopped"].notna().sum()) for table in paid.values()),
         meaning="Calls that a halt or an outage has left to be made. The volume is complete when there are none.",
         reasons=reasons_for_stopping(*paid.values()),
-    ).traced(
-        _of_all_judges(study).but(family="run", tables=tuple(paid if study.partition_judges else ()), calls="owed")
-    )
+    ).traced(_of_all_judges(study).but(family="run", tables=tables, calls="owed"))
 
 
 def _of_all_judges(study: Study) -> Subject:
-    return Subject(judges=study.partition_judges, needs=Needs(verdicts=study.live))
+    return Subject(judges=study.partition_judges, models=tuple(study.models), needs=Needs(verdicts=study.live))

@@ -7,7 +7,8 @@ import pandas as pd
 
 from stamp_dagster.calls.access import JudgeCalls
 from stamp_dagster.calls.caller import Caller
-from stamp_dagster.calls.cells import GradingCell
+from stamp_dagster.calls.cells import GradingCell, second_attempts
+from stamp_dagster.core.attempts import last_attempts
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
@@ -64,6 +65,17 @@ def mark_cuts(attempts: pd.DataFrame, fit: pd.DataFrame) -> pd.DataFrame:
     cut = fit.loc[fit["chosen"] & fit["cut_by_model"], _KEY]
     counted = pd.MultiIndex.from_frame(attempts[_KEY]).isin(pd.MultiIndex.from_frame(cut))
     return attempts.assign(truncated=attempts["truncated"] | (counted & ~attempts["seen_whole"]))
+
+
+def journalled(caller: Caller, cells: Sequence[GradingCell], fit: Rows[Fit]) -> Rows[Attempts] | None:
+    """A judge's scored attempts, if the journal holds them all. It is asked only for those, so no call is made."""
+
+    def read(stage: str, own: Sequence[GradingCell]) -> pd.DataFrame | None:
+        return None if caller.missing(caller.calls(own)) else caller.ask(stage, own)
+
+    if (first := read("gradings", cells)) is None or (second := read("retries", second_attempts(cells, first))) is None:
+        return None
+    return mark_cuts(last_attempts(first, second), fit)
 
 
 def ask(calls: JudgeCalls, fit: Rows[Fit], cells: Sequence[GradingCell]) -> Rows[Attempts]:

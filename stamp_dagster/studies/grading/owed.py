@@ -11,9 +11,11 @@ from stamp_dagster.calls.rejections import PROBE, TURNED_AWAY
 from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
+from stamp_dagster.core.words import account_of
 from stamp_dagster.record.call_notes import RETRY, UNUSABLE, CallNotes
 from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.record.journal.ledger import Account, Ledger
+from stamp_dagster.studies.collection.questions import question_cells, stored_bank
 from stamp_dagster.studies.intake.plan import IntakeStudy
 
 
@@ -28,11 +30,13 @@ class FailedDraw(NamedTuple):
 
 
 def _judge(workspace: Workspace, volume: Volume[IntakeStudy], name: str) -> Judge:
-    return make_judge(name, volume.study.judges[name], workspace.root)
+    return make_judge(name, volume.study.callees[name], workspace.root)
 
 
 def failures(workspace: Workspace, ledger: Ledger, volume: Volume[IntakeStudy], judge: str) -> list[FailedDraw]:
     held_out = dict(zip(volume.draws["draw_id"], volume.draws["held_out"], strict=True))
+    for model in (one for one in volume.study.models if account_of(one) == judge):
+        held_out = {cell.draw_id: cell.held_out for cell in question_cells(volume.study, model, stored_bank(volume))}
     tries = journal.tries(ledger, Account(volume.study.volume, judge))
     last = {(t.draw_id, t.variant, t.repeat, t.attempt): t for t in tries if not t.call_key.endswith(PROBE)}
     found = {}

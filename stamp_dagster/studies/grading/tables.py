@@ -3,12 +3,11 @@
 import pandas as pd
 from pandera.typing import Series
 
+from stamp_dagster.core.attempts import STILL_OWED
 from stamp_dagster.core.causes import fixed_causes
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Schema, shown, shown_if_public
 from stamp_dagster.studies.volume.tables import Gradings, criterion_id
-
-STILL_OWED = "This call is still owed."
 
 
 class Attempts(Gradings):

@@ -130,6 +130,9 @@ class Evidence:
     Where the plan names criteria, only the evidence ``on`` one of them can be scored.
     """
 
+    TABLES = ("draws", "labels", "fit", "gradings", "retries")
+    """Those that ``of`` takes."""
+
     def __init__(
         self,
         draws: pd.DataFrame,

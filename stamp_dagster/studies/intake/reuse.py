@@ -78,10 +78,14 @@ def _labels(criterion: Criterion, draws: pd.DataFrame, values: "pd.Series[str]")
     return dict(zip(draw_digests(asked), map(Label, wordings, said), strict=True))
 
 
+def bare_model(model: str) -> str:
+    return model.casefold().rpartition("/")[2].removesuffix(":latest")
+
+
 def known_as(study: IntakeStudy, judge: str) -> tuple[str, ...]:
     """By its model, less any gateway's prefix. Without one, by its name and by its rules or its function."""
     file = study.judges.get(judge) or JudgeFile(kind=RECORDED)
-    models = {one.model.casefold().rpartition("/")[2].removesuffix(":latest") for one in file.by_checkpoint().values()}
+    models = {bare_model(one.model) for one in file.by_checkpoint().values()}
     if named := sorted(models - {"", UNKNOWN}):
         return tuple(f"model {model}" for model in named)
     known = list(_by_name(file.kind, judge, file))

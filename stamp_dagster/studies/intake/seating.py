@@ -16,6 +16,7 @@ from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import listed
+from stamp_dagster.record.drift_checks import standing_alarms
 from stamp_dagster.record.journal.ledger import now
 from stamp_dagster.record.seat_rules import given_seats, holders, next_review, quarter_end
 from stamp_dagster.record.seats import read_seats, seat_register
@@ -236,7 +237,7 @@ def keep_seat(workspace: Workspace, judge: str, run: CurrentRun, by: str, why: s
     name = results.volume
     _require_on_roster(volume.study, judge)
     _require_seated(volume.study, judge)
-    if results.of(judge, "outcome").value == "passed":
+    if results.of(judge, "outcome").value == "passed" and judge not in standing_alarms(workspace):
         raise InputError(f"{judge} passed in {name}, so its seat is not in question. To review it: stamp seat review")
     with _register(workspace) as entries:
         _require_not_removed(entries, judge)

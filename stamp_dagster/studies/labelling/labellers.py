@@ -20,9 +20,9 @@ from stamp_dagster.studies.intake.scores import compare
 from stamp_dagster.studies.intake.step_four import above
 from stamp_dagster.studies.intake.subjects import scored
 from stamp_dagster.studies.labelling.consensus import consensus_figures
-from stamp_dagster.studies.labelling.pass_rates import pass_rate_figures
 from stamp_dagster.studies.labelling.plan import LabellingStudy
 from stamp_dagster.studies.labelling.planner import planner_figures
+from stamp_dagster.studies.rates.model_rates import pass_rate_figures
 
 MOST_PAIRED = 6
 """Pairs grow as the square of a crowd, so only this many further labellers are set against each other."""
@@ -55,8 +55,7 @@ def labeller_figures(study: LabellingStudy, evidence: Evidence, shadow: Figures)
         if criterion.scale is PASS_FAIL:
             made |= _pair_figures(study, own, [name for name in own.labels.names if name != study.reference])
             made |= planner_figures(study, own, figures_behind(criterion.id, shadow))
-            made |= pass_rate_figures(study, own, own.draws["model"])
-        figures |= criterion.own(made)
+        figures |= criterion.own(made | pass_rate_figures(study, own))
     return figures
 
 

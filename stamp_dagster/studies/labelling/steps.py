@@ -20,5 +20,5 @@ def labeller_scores(
     retries: Rows[Attempts],
     shadow_scores: Figures,
 ) -> Figures:
-    """Labellers against each other and the judges, the labels that a judge still needs, and corrected pass rates."""
+    """Labellers against each other and the judges, the labels still needed, and each model's rate and rank."""
     return labeller_figures(study, Evidence.of(study, draws, labels, fit, gradings, retries), shadow_scores)

@@ -21,7 +21,6 @@ from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.ranking.figures import cost_of, pair_figures, pairing_of
 from stamp_dagster.studies.ranking.report import cost
 
-TABLES = ("draws", "labels", "fit", "gradings", "retries")
 MOST_LISTED = 5
 MOST_CHARS = 200
 Compared = dict[str, Any]
@@ -30,7 +29,7 @@ Compared = dict[str, Any]
 
 def compare_judges(study: IntakeStudy, tables: Tables, criterion: Criterion, a: str, b: str) -> Compared:
     """``tables`` are the public ones, so a held-out draw has no text, reason or true id."""
-    evidence = Evidence.of(study, *(tables[name] for name in TABLES)).on(criterion)
+    evidence = Evidence.of(study, *(tables[name] for name in Evidence.TABLES)).on(criterion)
     pairing = pairing_of(study, evidence, a, b)
     figures = mark_exploratory(study, pair_figures(study, pairing, a, b))
     attempts = criterion.rows(pd.concat([tables["gradings"], tables["retries"]]))

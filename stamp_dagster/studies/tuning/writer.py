@@ -33,10 +33,10 @@ class Writer:
         """Empty unless the reply is whole. ``prompt`` must hold no held-out text."""
         cell = GradingCell("(rewrite)", Case(answer=break_markers(prompt)), _PROMPT, held_out=False, repeat=number)
         with self._calls.caller(self._file) as caller:
-            key = caller.ask(journal.TUNE_STAGE, [cell])["call_key"].iloc[0]
+            (row,) = caller.replies(journal.TUNE_STAGE, [cell])
             if caller.stop:
                 raise StoppedError(caller.stop.reason)
-            reading = caller.read(cell, journal.results(caller.ledger, caller.account)[key])
+        reading = row["reading"]
         if reading.cause:
             self._calls.watcher.warn(f"{self.name} gave no prompt: its reply is {reading.cause}.")
         return "" if reading.cause else without_thought(reading.text)

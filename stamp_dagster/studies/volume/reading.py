@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Generic
 
+import pandas as pd
+
 from stamp_dagster.core.disk import Source, files_in
 from stamp_dagster.core.errors import MOST_ROWS_SHOWN, InputError, Problems, quote, suggest
 from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.settings import MAX_SETTINGS_BYTES, Workspace
 from stamp_dagster.core.split import DEV, TEST, SplitInUse
 from stamp_dagster.core.study import Study
+from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.volume import Volume, check_volume_name
 from stamp_dagster.formats.criteria import have_pairs
 from stamp_dagster.formats.draws import read_draws
@@ -20,14 +23,16 @@ from stamp_dagster.formats.lengths import warn_of_lengths
 from stamp_dagster.formats.split import find_test_items
 from stamp_dagster.formats.toml import read_toml
 from stamp_dagster.formats.verdicts import read_gradings, read_labels
+from stamp_dagster.record.answers import answer_sizes
 from stamp_dagster.record.round_labels import rounds_signature, with_round_labels
 from stamp_dagster.record.seals import SealRecord
 from stamp_dagster.record.tasks import by_task, tasks_of
 from stamp_dagster.record.versions import kept_reading
 from stamp_dagster.scales import criteria_of
+from stamp_dagster.studies.collection.reading import read_collection
 from stamp_dagster.studies.intake.seat_cover import hold_to_seats
 from stamp_dagster.studies.volume.examples import check_examples
-from stamp_dagster.studies.volume.judge_files import judges_code
+from stamp_dagster.studies.volume.judge_files import Resources, judges_code
 from stamp_dagster.studies.volume.resolve_plan import Whole, resolve_study
 from stamp_dagster.studies.volume.roster import warn_of_pooled_criteria
 from stamp_dagster.studies.volume.thresholds import at_own_thresholds
@@ -37,7 +42,7 @@ Signature = tuple[tuple[str, int, int, int], ...]
 
 def signature(workspace: Workspace, name: str) -> Signature:
     """The size and times of a volume's files: a cheap sign that it may have changed."""
-    shared = [path for folder in ("", "judges", "prompts") for path in files_in(workspace.resources / folder)]
+    shared = [path for folder in ("", "judges", "models", "prompts") for path in files_in(workspace.resources / folder)]
     paths = [*files_in(workspace.assets / name), *shared, workspace.record / "seals" / f"{name}.jsonl"]
     named = {workspace.relative(path): path for path in paths} | judges_code(workspace)
     stats = ((file, path.stat()) for file, path in named.items() if path.exists())
@@ -63,7 +68,8 @@ class VolumeReader(Generic[Whole]):
             remedy = suggest(name, volumes) or f" Make the folder assets/{name}, or set STAMP_WORKSPACE."
             raise InputError(f"There is no volume {quote(name)} in {workspace.assets}.{remedy}")
         check_volume_name(name)
-        volume = _read(self, workspace, name, signature(workspace, name), to_label)
+        state = signature(workspace, name), tuple(answer_sizes(workspace, name).items())
+        volume = _read(self, workspace, name, state, to_label)
         if to_label:
             tasks = tasks_of(volume.study.criteria, volume.draws, volume.labels)
             return replace(volume, draws=tasks, labels=by_task(volume.labels))
@@ -74,23 +80,24 @@ class VolumeReader(Generic[Whole]):
 
 
 @lru_cache(maxsize=1)  # The steps of one run each ask for the volume.
-def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: Signature, to_label: bool) -> Volume[Whole]:
+def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: object, to_label: bool) -> Volume[Whole]:
     problems = Problems()
     folder = Folder(workspace, name, problems)
-    plan = draws = labels = gradings = None
+    resources = Resources(folder)
+    plan = collection = draws = labels = gradings = None
     source = Source(folder.where, b"")
     with problems.gathering():
         source = folder.read("volume", MAX_SETTINGS_BYTES) or source
         plan = read_toml(source, reader.model.plan_model())
     tables = (plan or Plan()).tables
     criteria = criteria_of(plan.criteria if plan else {})
-    pairs = have_pairs(criteria)
     reading = tables.reading or kept_reading(workspace, name)
     with problems.gathering():
-        if not (table := folder.read("draws")):
-            raise InputError(f"{folder.where}: there is no draws table. Add draws.csv, with a draw_id column.")
-        draws = read_draws(table, tables.draws, problems, reading, pairs=pairs)
-        warn_of_lengths(table.name, draws, problems, pairs=pairs)
+        if "bank" not in folder.paths and not (plan and plan.collect):
+            draws = _read_draws(folder, tables.draws, reading, pairs=have_pairs(criteria))
+        elif plan:
+            collection = read_collection(folder, resources, plan)
+            draws = collection.draws
     if plan is None and re.search(rb"(?im)^[\s\[]*criteria\b", source.data):  # No verdict can be read without them.
         raise InputError(*problems.found)
     with problems.gathering():
@@ -106,12 +113,18 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: Signa
     if not plan.criteria:
         warn_of_pooled_criteria(draws, labels, folder.where, problems)
     deciding = labels.head(0) if to_label else labels
-    study = resolve_study(reader.model, folder, plan, draws, deciding, gradings, reading)
+    models = collection.models if collection else {}
+    study = resolve_study(reader.model, resources, plan, models, draws, deciding, gradings, reading)
     gradings = at_own_thresholds(study.judges, gradings, problems)
-    test_items = frozenset[str]()
-    if plan.split:
-        test_items = find_test_items(plan.split, plan.seed, draws, workspace.relative(folder.paths["draws"]), problems)
+    items = collection.bank if collection else draws
+    test_items = (
+        find_test_items(plan.split, plan.seed, items, folder.items_file, problems) if plan.split else frozenset()
+    )
     so_far = Volume(study, draws, deciding, gradings, test_items=test_items)
+    if collection:
+        collection.refuse_verdicts_without_answers(folder, labels, gradings)
+        answered = collection.answered.to_numpy()
+        so_far = replace(so_far, draws=draws[answered], bank=items.reset_index(drop=True), to_come=draws[~answered])
     if not problems.found:
         check_examples(so_far, study.judges, problems)
     for resolve in reader.resolvers:
@@ -120,13 +133,23 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: Signa
     problems.raise_if_any()
     record = SealRecord(workspace, name)
     if plan.split:
-        sizes = {"dev_items": draws["item_id"].nunique() - len(test_items), "test_items": len(test_items)}
+        sizes = {"dev_items": items["item_id"].nunique() - len(test_items), "test_items": len(test_items)}
         study = study.model_copy(update={"split": SplitInUse(side=TEST if record.seals else DEV, **sizes)})
     sources = folder.hashes | ({record.name: record.sha256} if record.seals else {})
     study = study.model_copy(update={"seals": record.seals, "sources": sources, "warnings": tuple(problems.warnings)})
-    draws, labels, gradings = (table.reset_index(drop=True) for table in (draws, labels, gradings))
-    volume = Volume(study, draws, labels, gradings, test_items=test_items)
+    draws, labels, gradings = (table.reset_index(drop=True) for table in (so_far.draws, labels, gradings))
+    volume = replace(so_far, study=study, draws=draws, labels=labels, gradings=gradings)
     return replace(volume, drift=record.drift(volume)) if record.seals else volume
+
+
+def _read_draws(folder: Folder, options: TableOptions, reading: int, *, pairs: bool) -> pd.DataFrame:
+    if not (table := folder.read("draws")):
+        raise InputError(
+            f"{folder.where}: there is no draws table. Add draws.csv, with a draw_id column, or a bank of questions."
+        )
+    draws = read_draws(table, options, folder.problems, reading, pairs=pairs)
+    warn_of_lengths(table.name, draws, folder.problems, pairs=pairs)
+    return draws
 
 
 def _refuse_drift(volume: Volume[Study]) -> None:

@@ -5,15 +5,15 @@ from typing import TypeVar
 import pandas as pd
 
 from stamp_dagster.calls.kinds import is_decision_kind
-from stamp_dagster.core.judge_file import RECORDED
+from stamp_dagster.core.judge_file import RECORDED, JudgeFile
 from stamp_dagster.core.plan import Judges, Plan
 from stamp_dagster.core.words import CONSENSUS
-from stamp_dagster.formats.folder import Folder
 from stamp_dagster.record.round_labels import ADJUDICATION
 from stamp_dagster.record.rounds import round_column
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
 from stamp_dagster.studies.volume.judge_files import Resources
 from stamp_dagster.studies.volume.roster import (
+    check_criterion,
     check_draws,
     check_judges,
     check_reference,
@@ -26,8 +26,9 @@ Whole = TypeVar("Whole", bound=IntakeStudy)
 
 def resolve_study(
     model: type[Whole],
-    folder: Folder,
+    resources: Resources,
     plan: Plan,
+    models: dict[str, JudgeFile],
     draws: pd.DataFrame,
     labels: pd.DataFrame,
     gradings: pd.DataFrame,
@@ -35,9 +36,9 @@ def resolve_study(
 ) -> Whole:
     """Who takes part, and with which prompts. What is wrong is added to the folder's problems."""
     assert isinstance(plan, IntakePlan)
+    folder = resources.folder
     problems = folder.problems
     where = folder.plan_file
-    resources = Resources(folder)
     recorded = sorted({judge.casefold(): judge for judge in gradings["judge"].dropna().unique()}.values())
     judges = plan.judges or Judges(candidates=tuple(recorded))
     files = resources.judges([*judges.seated, *judges.candidates, *plan.other_judges])
@@ -64,11 +65,14 @@ def resolve_study(
         adjudicators=tuple(adjudicators),
         sources=folder.hashes,
         judges=files,
+        models=models,
         reading=reading,
         repeated=tuple(sorted(repeated | {name for name, file in files.items() if file.verdicts_of in repeated})),
         **wording,
     )
     check_reference(study, where, problems)
     check_scales(study, where, problems)
-    check_draws(study, draws, deciders, folder.workspace.relative(folder.paths["draws"]), problems)
+    if not models:
+        check_draws(study, draws, deciders, folder.items_file, problems)
+    check_criterion(study, draws, folder.items_file, problems)
     return study

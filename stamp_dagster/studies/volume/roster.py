@@ -64,14 +64,18 @@ def check_draws(
             )
             problems.add(where, what, rows.index)
     live = study.called
-    prompted = any(_is_shown_criterion(study, name) for name in live)
     if live and not draws["answer"].any():
         problems.add(
             where, "no draw has an answer, so there is nothing for a live judge to grade. Add an answer column."
         )
     elif live and pairs and not draws["answer_b"].any():
         problems.add(where, "no draw has an answer_b, so a live judge has no pair to compare. Add that column.")
-    elif prompted and not study.plan.criteria and len(bare := draws.index[draws["criterion"].str.strip() == ""]):
+
+
+def check_criterion(study: IntakeStudy, draws: pd.DataFrame, where: str, problems: Problems) -> None:
+    prompted = any(_is_shown_criterion(study, name) for name in study.called)
+    bare = draws.index[draws["criterion"].str.strip() == ""].unique()
+    if prompted and not study.plan.criteria and len(bare) and (study.models or draws["answer"].any()):
         problems.add(
             where, "there is no criterion to grade by. Add a criterion column, or criterion in the plan.", bare
         )

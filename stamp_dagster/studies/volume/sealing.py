@@ -9,6 +9,7 @@ from stamp_dagster.core.seals import Seal, Seen, earlier_uses_of
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.split import TEST
 from stamp_dagster.core.volume import Volume
+from stamp_dagster.core.words import account_of
 from stamp_dagster.record.journal.ledger import now
 from stamp_dagster.record.journal.reading import read_journal, results_but_on
 from stamp_dagster.record.register import Entry
@@ -119,10 +120,12 @@ def _seen(workspace: Workspace, volume: Volume[IntakeStudy], record: SealRecord)
     def results(stage: str) -> Counter[str]:
         return read_journal(workspace.record, lambda ledger: results_but_on(ledger, name, stage, dev)) or Counter()
 
+    answers = results("answers") if volume.study.seals or not volume.study.split else Counter()
     seen = Seen(
         labels=sum(len(work.labels().keys() - dev_tasks) for work in label_record(workspace, name).work().values()),
         verdicts=results("gradings"),
         attack_verdicts=results("attack_gradings").total(),
+        answers={model: n for model in volume.study.models if (n := answers[account_of(model)])},
     )
     for more in (seen_in_files(volume), seen_in_runs(workspace, name), *(seal.seen for seal in record.seals)):
         seen |= more

@@ -10,6 +10,7 @@ from stamp_dagster.core.tables import Rows
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import FAIL
 from stamp_dagster.formats.lengths import measured
+from stamp_dagster.studies.collection.tables import Answers
 from stamp_dagster.studies.volume.tables import Draws, Gradings, Labels, PlanRow
 
 
@@ -29,8 +30,8 @@ def plan(volume: Volume[Study]) -> Rows[PlanRow]:
 
 
 @step("prepare", show=lambda made: {"items": made["item_id"].nunique(), "held_out": int(made["held_out"].sum())})
-def draws(volume: Volume[Study]) -> Rows[Draws]:
-    """The answers, each with its length and the item that it belongs to."""
+def draws(volume: Volume[Study], answers: Rows[Answers]) -> Rows[Draws]:
+    """The answers, each with its length and its item. Those to a bank are the ones that `answers` has recorded."""
     return measured(volume).draws
 
 

@@ -13,6 +13,7 @@ from stamp_dagster.studies.intake.shadow import shadow_figures
 from stamp_dagster.studies.labelling.labellers import labeller_figures
 from stamp_dagster.studies.labelling.report import tables as report
 from stamp_dagster.studies.labelling.report.sentences import sentences
+from stamp_dagster.studies.rates.report.sentences import about_rates
 from tests.support import SHARED, WORDS, needs_shared, small_volume, write_volume
 
 PLAN = '[intake]\nreference = "{}"\nresamples = 1000\n'
@@ -111,7 +112,7 @@ def test_labellers_with_no_draw_in_common_are_not_measured(root, workspace):
     assert figures["labellers/bo/ac1"].value is None
     assert figures["pass_rate/corrected/j/lab/m0"].value is None
     assert "can't be compared" in sentences(results)[0]
-    assert len(report.tables(results)) == 5
+    assert len(report.tables(results)) == 4
 
 
 @pytest.fixture
@@ -141,7 +142,7 @@ def test_pass_rates_are_corrected_for_seated_judges_only_and_say_when_a_judge_ad
     assert (figures["pass_rate/raw/lax/lab/m0"].value, lax.value) == (1, figures["pass_rate/labels/lab/m0"].value)
     assert "has a verdict on only" in partial.note
     assert not [name for name in figures if name.startswith("pass_rate/") and "trial" in name]
-    assert "lax adds nothing to the labels alone for the pass rate of lab/m0 and lab/m1." in sentences(results)
+    assert "lax adds nothing to the labels alone for the pass rate of lab/m0 and lab/m1." in about_rates(results)
 
 
 def test_no_rate_is_corrected_when_the_volume_holds_only_the_enriched_sample(root, workspace):

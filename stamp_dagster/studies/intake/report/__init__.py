@@ -73,8 +73,12 @@ def _method(material: Material) -> ReportSection:
     return ReportSection("method", "Method and limits", [method.method(material.results), limits], "Method")
 
 
+def _has_labels(results: Results) -> bool:
+    return any(map(sentences.has_labels, results.by_criterion()))
+
+
 def _opening(results: Results) -> Opening:
-    labelled = any(map(sentences.has_labels, results.by_criterion()))
+    labelled = _has_labels(results)
     warnings = {judge.name: results.of(judge.name, "outcome").get("warning") for judge in results.judges}
     return Opening(
         findings=[sentences.conclusion(results)] if labelled else [],
@@ -136,4 +140,5 @@ REPORT = StudyReport(
         **dict.fromkeys(("labels", "panel", "baselines", "consensus"), FigureStyle(evidence=lists_behind)),
     },
     index_entry=_index_entry,
+    applies=lambda results: bool(results.real_judges or not results.collected or _has_labels(results)),
 )

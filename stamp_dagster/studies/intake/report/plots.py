@@ -1,6 +1,5 @@
 """The plots of the scores on each scale, and the reliability plot of step three."""
 
-import textwrap
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -17,6 +16,7 @@ from stamp_dagster.report.plots import (
     in_percent,
     new_axes,
     styled,
+    tick_label,
     to_svg,
 )
 from stamp_dagster.studies.intake.calibration import CalibrationError
@@ -24,10 +24,6 @@ from stamp_dagster.studies.intake.ratings import ConfusionTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def _tick_label(name: str) -> str:
-    return textwrap.fill(name, 18, max_lines=2, placeholder="...")
 
 
 @styled()
@@ -69,7 +65,7 @@ def _by_judge(results: Results, name: str, bar: float, label: str) -> "Axes":
         )
     axes.axvline(bar, color=INK, linestyle="--", linewidth=1, zorder=0)
     numbers = _numbers(results)
-    ticks = [_tick_label(f"{numbers[j.name]}. {j.name}" if j.name in numbers else j.name) for j in results.judges]
+    ticks = [tick_label(f"{numbers[j.name]}. {j.name}" if j.name in numbers else j.name) for j in results.judges]
     axes.set_yticks(range(len(results.judges)), ticks)
     axes.set_xticks([tick / 10 for tick in range(0, 11, 1 if lowest > 0.35 else 2) if tick / 10 >= lowest - 0.03])
     axes.tick_params(axis="y", length=0)

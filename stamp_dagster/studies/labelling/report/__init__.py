@@ -1,4 +1,4 @@
-"""The report on labellers, on the labels still needed, and on each model's pass rate."""
+"""The report on labellers, and on the labels still needed."""
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.report.blocks import Block, Folded, Gallery, Plot, ReportSection
@@ -36,5 +36,5 @@ REPORT = StudyReport(
     opening=lambda results: Opening(warnings=[sentences.low_alpha(results)]),
     terminal={20: lambda results: filter(None, [sentences.low_alpha(results)])},
     criterion_terminal={40: tables.tables, 60: sentences.sentences},
-    figure_styles=dict.fromkeys(("labellers", "planner", "pass_rate", "alt_test"), FigureStyle(evidence=lists_behind)),
+    figure_styles=dict.fromkeys(("labellers", "planner", "alt_test"), FigureStyle(evidence=lists_behind)),
 )

@@ -1,4 +1,4 @@
-"""What the figures say of labellers, of the labels still needed, and of each model's pass rate."""
+"""What the figures say of labellers, and of the labels still needed."""
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Results
@@ -6,14 +6,14 @@ from stamp_dagster.core.words import counted, listed
 from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import out_of, score, with_interval
 from stamp_dagster.scales.pass_fail import PASS_FAIL
-from stamp_dagster.studies.labelling.report.tables import others, starting_with
+from stamp_dagster.studies.labelling.report.tables import others
 
 LOW_ALPHA = 0.667
 """Below this, Krippendorff would draw no conclusion."""
 
 
 def forecasts(results: Results) -> list[Figure]:
-    return starting_with(results, "planner/")
+    return results.starting_with("planner/")
 
 
 def sentences(results: Results) -> list[str]:
@@ -21,7 +21,6 @@ def sentences(results: Results) -> list[str]:
         *_about_all_labellers(results),
         *(one for name in others(results) if scale_in(results) is PASS_FAIL for one in _about_labeller(results, name)),
         *map(about_forecast, forecasts(results)),
-        *_about_rates(results),
     ]
 
 
@@ -94,18 +93,3 @@ def about_forecast(forecast: Figure) -> str:
     if items > forecast["volume_items"]:
         text += f" The volume has {counted(forecast['volume_items'], 'item')}, so it needs new ones."
     return text
-
-
-def _about_rates(results: Results) -> list[str]:
-    idle: dict[str, list[str]] = {}
-    for rate in starting_with(results, "pass_rate/corrected/"):
-        if rate.get("adds_nothing"):
-            idle.setdefault(rate["judge"], []).append(rate["model"])
-    return [
-        *(str(one.note) for one in starting_with(results, "pass_rate/models")),
-        *(
-            f"{judge} adds nothing to the labels alone for the pass rate of "
-            f"{listed(models) if len(models) < 6 else counted(len(models), 'model')}."
-            for judge, models in idle.items()
-        ),
-    ]

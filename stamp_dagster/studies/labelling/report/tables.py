@@ -1,8 +1,7 @@
-"""The tables of labellers and of pass rates, and the list of disputed draws."""
+"""The tables of labellers, and the list of disputed draws."""
 
 from collections.abc import Sequence
 
-from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Entrant, Results
 from stamp_dagster.core.words import UNSURE
 from stamp_dagster.report.criteria import scale_in
@@ -25,12 +24,8 @@ _SCORES = [
 ]
 
 
-def starting_with(results: Results, prefix: str) -> list[Figure]:
-    return [one for name, one in results.figures.items() if name.startswith(prefix)]
-
-
 def _people(results: Results) -> list[str]:
-    return [one["labeller"] for one in starting_with(results, "labellers/") if one.get("labeller")]
+    return [one["labeller"] for one in results.starting_with("labellers/") if one.get("labeller")]
 
 
 def others(results: Results) -> list[str]:
@@ -39,7 +34,7 @@ def others(results: Results) -> list[str]:
 
 
 def tables(results: Results) -> list[Table]:
-    on_piles = (_strictness, _rates) if scale_in(results) is PASS_FAIL else ()
+    on_piles = (_strictness,) if scale_in(results) is PASS_FAIL else ()
     return filled(make(results) for make in (_who, _alt_test, _agreement, _pairs, _judges_against_each, *on_piles))
 
 
@@ -97,7 +92,7 @@ def _agreement(results: Results) -> Table:
 
 
 def _pairs(results: Results) -> Table:
-    pairs = dict.fromkeys(tuple(one["pair"]) for one in starting_with(results, "labellers/") if one.get("pair"))
+    pairs = dict.fromkeys(tuple(one["pair"]) for one in results.starting_with("labellers/") if one.get("pair"))
     rows = [Row([f"{second} and {first}"], f"labellers/{second}/against/{first}") for second, first in pairs]
     columns = [
         Column("Disputed", "disputed", out_of),
@@ -147,31 +142,6 @@ def _strictness(results: Results) -> Table:
     )
     title = "Are the judges stricter, or do the people disagree?"
     return figure_table(results.figures, "strictness", title, ["Judge", "Labeller", *columns], rows, note)
-
-
-def _gain(rate: Figure) -> str:
-    if rate.value is None:
-        return str(rate.note)
-    return "nothing" if rate["adds_nothing"] else f"an interval {rate['narrower_by']:.0%} narrower"
-
-
-def _rates(results: Results) -> Table:
-    rows = []
-    for raw in starting_with(results, "pass_rate/raw/"):
-        ids = {way: f"pass_rate/{way}/{raw['judge']}/{raw['model']}" for way in ("raw", "corrected")}
-        rows.append(Row([raw["model"], raw["judge"]], ids=ids | {"labels": f"pass_rate/labels/{raw['model']}"}))
-    columns = [
-        Column("Graded", "raw", lambda raw: f"{raw.n:,} of {raw['draws']:,}"),
-        Column("Raw", "raw"),
-        Column("Labels alone", "labels"),
-        Column("Corrected", "corrected"),
-        Column("The judge adds", "corrected", _gain),
-    ]
-    note = "The corrected rate estimates what the reference labeller would give over all of a model's draws."
-    if rows and not results.figures["labels/labelled"]["weighted"]:
-        note += " The labels carry no chance of selection, so they are taken as a fair sample."
-    title = "Each model's pass rate"
-    return figure_table(results.figures, "pass-rates", title, ["Model", "Judge", *columns], rows, note)
 
 
 def listing(results: Results, tables: PublicTables) -> Table | None:

@@ -1,0 +1,1 @@
+"""A bank of questions, and the answers that models give to it."""

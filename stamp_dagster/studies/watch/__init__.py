@@ -1,0 +1,1 @@
+"""The drift watch: whether a judge still does what it did in its trial."""

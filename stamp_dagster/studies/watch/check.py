@@ -1,0 +1,143 @@
+"""One drift check: each watched judge is asked afresh, and set against its trial. It needs only the record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from stamp_dagster.calls.caller import Caller
+from stamp_dagster.calls.cells import GradingCell, second_attempts
+from stamp_dagster.calls.stops import Stop, StopKind
+from stamp_dagster.calls.watcher import Watcher
+from stamp_dagster.core.attempts import last_attempts
+from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.volume import Volume
+from stamp_dagster.formats.lengths import measured
+from stamp_dagster.record.drift_checks import Change, DriftCheck, JudgeCheck, drift_register, read_checks
+from stamp_dagster.record.journal.ledger import Ledger, now
+from stamp_dagster.stats.paired import p_at_least
+from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts, journalled
+from stamp_dagster.studies.grading.stages import grading_cells
+from stamp_dagster.studies.intake.evidence import Evidence
+from stamp_dagster.studies.watch.piles import Pile, alarm_level, piles_of
+from stamp_dagster.studies.watch.plan import PURSE, WatchStudy
+
+STAGE = "watch"
+
+
+class Checked(NamedTuple):
+    check: DriftCheck
+    why_stopped: list[str]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a judge said of the sample when it was tried."""
+
+    caller: Caller
+    piles: list[Pile]
+    cells: list[GradingCell]
+    attempts: pd.DataFrame
+    draws: pd.DataFrame
+    labels: pd.DataFrame
+
+
+def run_check(workspace: Workspace, volume: Volume[WatchStudy], watcher: Watcher) -> Checked:
+    """One that is not finished is taken up again on the same day (UTC), under the same cap."""
+    study = volume.study
+    study.require_leave_to_call()
+    day = now()[:10]
+    done = sum(one.complete for one in read_checks(workspace) if one.volume == study.volume and day in one.check)
+    name = f"{day}.{done + 1}"
+    judges = []
+    stops = []
+    with Ledger(workspace.record) as ledger, watcher.catching_interrupts():
+        for trial in trials_of(workspace, ledger, volume):
+            caller = replace(trial.caller, watcher=watcher, purse=f"{PURSE}-{name}")
+            first = caller.ask(STAGE, trial.cells)
+            stop = caller.stop
+            second = caller.ask(STAGE, second_attempts(trial.cells, first))
+            stops += [_in_words(study.volume, caller.name, one) for one in (stop, caller.stop) if one]
+            judges.append(_compared(study, trial, last_attempts(first, second), pd.concat([first, second])))
+    alarm = any(one.alarm for one in judges)
+    check = DriftCheck(volume=study.volume, check=name, at=now(), alarm=alarm, complete=not stops, judges=judges)
+    drift_register(workspace).add(check)
+    return Checked(check, list(dict.fromkeys(stops)))
+
+
+def trials_of(workspace: Workspace, ledger: Ledger, volume: Volume[WatchStudy]) -> list[Trial]:
+    """Raises ``InputError`` unless every watched judge can be checked. It makes no paid call."""
+    study = volume.study
+    if study.plan.watch is None:
+        raise InputError(
+            f'{study.volume} watches no judge. Add [watch] to its volume.toml, with judges = ["NAME"] and a cap_usd.'
+        )
+    volume = measured(volume.in_use())
+    judges = dict.fromkeys(study.plan.watch.judges)
+    return [_trial(volume, Caller(workspace, ledger, study, judge, study.judges[judge])) for judge in judges]
+
+
+def _trial(volume: Volume[WatchStudy], caller: Caller) -> Trial:
+    study = volume.study
+    judge = caller.name
+    labels = volume.labels
+    labelled = set(labels.loc[labels["labeller"].isin(study.reference_labellers), "draw_id"])
+    fit = count_cuts(study, caller, volume.draws, labels)
+    caller = replace(caller, file=chosen_checkpoint(study, judge, fit))
+    cells = [cell for cell in grading_cells(study, volume.draws, labels) if cell.draw_id in labelled]
+    if (attempts := journalled(caller, cells, fit)) is None:
+        raise InputError(
+            f"{judge}, as its file now stands, has not graded {study.volume}'s labelled draws, so there is nothing to "
+            f"set a check against. Run `stamp run {study.volume}` first."
+        )
+    evidence = Evidence(volume.draws, labels, attempts, fit=fit, live=study.live)
+    piles = [pile for one in study.criteria for pile in piles_of(study, evidence.on(one), one, judge)]
+    sample = {(draw, pile.criterion.id) for pile in piles for draw in evidence.all_draws.draw_ids[pile.draws]}
+    if not sample:
+        raise InputError(f"No draw of {study.volume} has both a label and a verdict from {judge}. Label some first.")
+    cells = [cell for cell in cells if (cell.draw_id, cell.criterion_id) in sample]
+    attempts = attempts[[key in sample for key in zip(attempts["draw_id"], attempts["criterion_id"], strict=True)]]
+    return Trial(caller, piles, cells, attempts, volume.draws, labels)
+
+
+def _compared(study: WatchStudy, trial: Trial, scored: pd.DataFrame, every: pd.DataFrame) -> JudgeCheck:
+    """A judge can also drift into replies that can't be read, which no pile's test would see."""
+    judge = trial.caller.name
+    level = alarm_level(len(trial.piles))
+    evidence = Evidence(trial.draws, trial.labels, scored)
+    piles = [pile.check(evidence.on(pile.criterion).judge(judge), level) for pile in trial.piles]
+    settled = scored[scored["stopped"].isna()]
+    unusable = int(settled["verdict"].isna().sum())
+    unusable_alarm = p_at_least(unusable, len(settled), study.plan.intake.max_unusable_share) < level
+    return JudgeCheck(
+        judge=judge,
+        seated=judge in study.seated,
+        alarm=unusable_alarm or any(pile.alarm for pile in piles),
+        piles=piles,
+        level=level,
+        asked=len(settled),
+        unusable=unusable,
+        unusable_alarm=unusable_alarm,
+        owed=len(scored) - len(settled),
+        changes=list(_changes(trial.attempts, scored)),
+        cost_usd=float(every["cost_usd"].sum()),
+    )
+
+
+def _changes(then: pd.DataFrame, now: pd.DataFrame) -> Iterator[Change]:
+    """A router may use fewer providers in one week than in another, so only a new name is a change."""
+    for column in ("model", "provider"):
+        before, after = (set(table[column]) - {""} for table in (then, now))
+        if after - before:
+            yield Change(of=column, then=sorted(before), now=sorted(after))
+
+
+def _in_words(volume: str, judge: str, stop: Stop) -> str:
+    """A stop's own words are about a run."""
+    again = f"`stamp watch {volume}` takes it up again today, and repeats no call."
+    if stop.kind is StopKind.OUTAGE:
+        return f"Calls to {judge} kept failing, so the check is not finished. {again}"
+    reason = stop.reason.partition(" Draws that failed:")[0]
+    return f"The check is not finished. {reason.replace('un the volume again', 'epeat the check')}"

@@ -1,0 +1,28 @@
+"""``[watch]`` in a plan. It is outside the seal, since a check changes no figure."""
+
+from pydantic import Field
+
+from stamp_dagster.core.money import MOST_USD, Cap
+from stamp_dagster.core.section import ConfigSection, JudgeNames
+from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
+
+PURSE = "watch"
+
+
+class Watch(ConfigSection):
+    judges: JudgeNames
+    cap_usd: float = Field(0, ge=0, le=MOST_USD)
+    """For each check."""
+
+
+class WatchPlan(IntakePlan):
+    watch: Watch | None = None
+
+    def cap(self, file: str, purse: str = "") -> Cap:
+        if not purse.startswith(PURSE):
+            return super().cap(file, purse)
+        return Cap(self.watch.cap_usd if self.watch else 0, self.halt_at, f"{file}, under [watch]")
+
+
+class WatchStudy(IntakeStudy):
+    plan: WatchPlan
