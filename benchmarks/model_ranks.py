@@ -14,7 +14,7 @@ from scipy.stats import norm
 
 from benchmarks.simulation import CUTS, SCALES, STUDIES
 from stamp_dagster.core.criterion_settings import CriterionSettings
-from stamp_dagster.core.figures import Figures
+from stamp_dagster.core.figures import Figure, Figures
 from stamp_dagster.pipeline import study_model
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.rates.model_rates import pass_rate_figures
@@ -74,8 +74,12 @@ def simulate(design: Design, seed: int) -> Figures:
     return pass_rate_figures(study, Evidence(draws, labels, pd.concat(graded), scale=scale))
 
 
+def holds(figure: Figure, truth: float) -> bool:
+    return figure.low is not None and figure.low <= truth <= figure["high"]
+
+
 def coverage(design: Design, studies: int = STUDIES) -> dict[str, float]:
-    """Of a less b, in each of three ways, and of all ranks at once. Tied models must each allow the first place."""
+    """Of a less b, in each of three ways, and of all ranks at once. A study that gives no interval is a miss."""
     truth = design.truth()
     ranks = [1 + int((truth > own + 1e-12).sum()) for own in truth]
     ids = {"corrected": "difference/j", "judge alone": "raw_difference/j", "labels alone": "labels_difference"}
@@ -83,10 +87,10 @@ def coverage(design: Design, studies: int = STUDIES) -> dict[str, float]:
     for seed in range(studies):
         figures = simulate(design, seed)
         gaps = {way: figures[f"pass_rate/{name}/a/b"] for way, name in ids.items()}
-        row = {way: one.low <= truth[0] - truth[1] <= one["high"] for way, one in gaps.items()}
+        row = {way: holds(one, truth[0] - truth[1]) for way, one in gaps.items()}
         places = (figures[f"pass_rate/rank/j/{name}"] for name in design.names)
-        row["all ranks"] = all(one["low"] <= true <= one["high"] for one, true in zip(places, ranks, strict=True))
-        widths = [one["high"] - one["low"] for one in gaps.values()]
+        row["all ranks"] = all(map(holds, places, ranks))
+        widths = [one.get("high", np.nan) - one.get("low", np.nan) for one in gaps.values()]
         rows.append(row | {"width": widths[0] / widths[2]})
     return pd.DataFrame(rows).astype(float).mean().to_dict()
 

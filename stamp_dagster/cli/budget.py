@@ -42,9 +42,8 @@ def check(name: VolumeName) -> None:
         needs = ", and need exploratory = true" * (not study.may_call)
         say(f"These calls are on dev items{needs}. Check {name} again once it is sealed.")
     elif not study.may_call:
-        say(
-            f"Before it can call a {study.whom_it_calls}, seal it (`stamp seal {name} --by NAME`) or set exploratory = true."
-        )
+        how = f"seal it (`stamp seal {name} --by NAME`) or set exploratory = true"
+        say(f"Before it can call a {study.whom_it_calls}, {how}.")
     print_table(estimate_table(estimates))
     if study.called and volume.to_come is not None and len(volume.to_come):
         say(

@@ -96,7 +96,7 @@ class Answerers:
         self.deciding = self.marks.deciding(intake.cut_draws)
         judged = np.where(self.deciding.counted, _merits(evidence.scale, self.marks.codes), np.nan)
         labels = _merits(self.person.scale, self.person.codes[:, np.newaxis])
-        only_a_sample = _is_only_the_sample(self.person)
+        only_a_sample = _is_only_the_sample(self.person, evidence.items)
         self.models: dict[str, Answerer] = {}
         for name, (rows, second) in places_of(evidence).items():
             own = (np.where(second, 1 - merits[rows], merits[rows]) for merits in (judged, labels))
@@ -146,9 +146,11 @@ def _merits(scale: Scale, codes: Codes) -> Floats:
     return ratio(np.nansum(merits, axis=1), (~np.isnan(merits)).sum(axis=1))
 
 
-def _is_only_the_sample(person: Person) -> bool:
+def _is_only_the_sample(person: Person, items: Ints) -> bool:
     """Whether the draws are themselves an enriched sample, so that a judge's rate over them means nothing."""
     weights = person.weights[person.usable]
     draws = len(person.weights)
     all_labelled = person.answered.size == draws and bool((weights > 1).any())
-    return all_labelled or fsum(weights) - draws > 4 * sqrt(fsum(weights * (weights - 1)))
+    # The weights add up to about the number of draws. They stray further where whole items were chosen.
+    spreads = np.bincount(items[person.usable], np.sqrt(weights * (weights - 1)))
+    return all_labelled or fsum(weights) - draws > 4 * sqrt(fsum(spreads**2))

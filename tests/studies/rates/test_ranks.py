@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.model_ranks import Design, coverage
+from benchmarks.model_ranks import Design, coverage, simulate
 from stamp_dagster.stats.pass_rate import corrected_rate, difference_interval, plain_rate
 from tests.support import figures_of, write_volume
 
@@ -19,6 +19,11 @@ def test_the_corrected_difference_covers_the_truth_where_a_favouring_judges_own_
 
 def test_the_rank_intervals_hold_for_all_models_together():
     assert coverage(Design(means=(-0.5,) * 4), studies=60)["all ranks"] >= 0.93
+
+
+def test_labels_on_whole_items_are_not_taken_for_a_sample_of_other_draws():
+    """By luck this study labels so many items that their weights add up to far more than its draws."""
+    assert simulate(Design(means=(-0.5,) * 5), seed=105)["pass_rate/difference/j/a/b"].value is not None
 
 
 def test_a_difference_in_scores_agrees_with_the_paired_t_interval():
