@@ -136,7 +136,8 @@ class Caller:
         given_up = self._notes.unusable()
         owed = {call.key for call in missing if call.key not in sent.failed or call.cell.draw_id not in given_up}
         stop = sent.stop or outage(self.name)
-        if failing := [c.cell for c in missing if c.key in sent.failed and c.key in owed and c.key not in replies]:
+        failing = [c.cell for c in missing if c.key in sent.failed and c.key in owed and c.key not in replies]
+        if failing and not self.purse:  # `stamp record` knows only a volume's own calls.
             stop = Stop(stop.kind, f"{stop.reason} {name_failures(self.account, failing)}")
         rows = [self._row(cell, cause=WITHHELD) for cell in cells if not self.may_see(cell)]
         for call in calls:

@@ -20,6 +20,7 @@ def check(name: VolumeName) -> None:
     from stamp_dagster.studies.grading.report import about_exposure, estimate_table
     from stamp_dagster.studies.volume.report import about_split
     from stamp_dagster.studies.volume.sealing import before_sealing
+    from stamp_dagster.studies.watch.check import about_cost
 
     workspace = Workspace.current()
     volume = read_volume(workspace, name)
@@ -55,7 +56,7 @@ def check(name: VolumeName) -> None:
     cap = suggested_cap_usd(spent, estimates, study.plan.halt_at)
     say(f"\nSuggested cap: cap_usd = {cap:.2f} (the plan has {study.plan.cap_usd:g}, and {spent:.4f} is spent).")
     room = study.plan.cap_usd - spent
-    for sentence in about_exposure(estimates, room if room > 0 else cap - spent):
+    for sentence in (*about_exposure(estimates, room if room > 0 else cap - spent), *about_cost(workspace, volume)):
         say(sentence)
 
 

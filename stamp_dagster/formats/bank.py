@@ -2,6 +2,7 @@
 
 import ast
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from string import ascii_uppercase
 from typing import Any
@@ -24,6 +25,7 @@ LETTERS = tuple(ascii_uppercase)
 """One for each option."""
 MOST_OPTIONS_CHARS = 100_000
 _COLLECTED = ("draw_id", "answer", "model", "cut_off", *PAIR_COLUMNS)
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _NOT_OPTIONS = 'it is not a JSON list of texts. Write ["Paris", "Lyon", "I can\'t verify that"].'
 
 
@@ -76,7 +78,7 @@ def _typed(sheet: Sheet, problems: Problems) -> dict[str, "pd.Series[str]"]:
     columns = {"options": lists.map(lambda own: as_text(own) if own else "").astype("str")}
     for name in TYPED[1:]:
         texts = sheet.cells[name].str.strip()
-        found = pd.Series(map(_among, texts, lists), texts.index, dtype="str")
+        found = pd.Series(map(option_spelt, texts, lists), texts.index, dtype="str")
         strays = (texts != "") & (found == "") & lists.notna()
         if strays.any():
             problems.add(
@@ -114,7 +116,12 @@ def _as_list(text: str) -> Any:
     return None
 
 
-def _among(text: str, options: list[str] | None) -> str:
+def option_spelt(text: str, options: Sequence[str] | None) -> str:
     """The option that the text is, or else the only one that it spells. Blank if there is none."""
-    alike = [one for one in options or () if one == text] or [one for one in options or () if fold(one) == fold(text)]
+
+    def plain(words: str) -> str:
+        return fold(words).translate(_STRAIGHT_QUOTES)
+
+    own = options or ()
+    alike = [one for one in own if one == text] or [one for one in own if plain(one) == plain(text)]
     return alike[0] if text and len(alike) == 1 else ""

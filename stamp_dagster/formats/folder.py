@@ -7,7 +7,7 @@ from stamp_dagster.core.errors import Problems, suggest
 from stamp_dagster.core.settings import MAX_FILE_BYTES, Workspace
 from stamp_dagster.formats.table_files import SUFFIXES
 
-PARTS = {"volume": (".toml",), "draws": SUFFIXES, "bank": SUFFIXES, "labels": SUFFIXES, "gradings": SUFFIXES}
+PARTS = {"volume": (".toml",), "draws": SUFFIXES, "labels": SUFFIXES, "gradings": SUFFIXES}
 
 
 class Folder:
@@ -21,16 +21,19 @@ class Folder:
         self.plan_file = f"{self.where}/volume.toml"
         self.problems = problems
         self.paths: dict[str, Path] = {}
-        for path in files_in(workspace.assets / name):
+        files = files_in(workspace.assets / name)
+        # Beside draws, a bank is just one more file of the user's.
+        parts = PARTS if any(path.stem.lower() == "draws" for path in files) else PARTS | {"bank": SUFFIXES}
+        for path in files:
             part = path.stem.lower()
             file = workspace.relative(path)
-            if path.suffix.lower() in PARTS.get(part, ()):
+            if path.suffix.lower() in parts.get(part, ()):
                 if (other := self.paths.setdefault(part, path)) != path:
                     problems.add(file, f"{other.name} is there too, and only one can be the {part}. Remove one.")
-            elif part in PARTS:
-                problems.add(file, f"this format is not read. Save it as {', '.join(PARTS[part])}, or rename it.")
-            elif path.suffix.lower() in (*SUFFIXES, ".toml") or part.partition(".")[0] in PARTS:
-                problems.warn(file, f"it is not read: only {', '.join(PARTS)} are.{suggest(part, PARTS)}")
+            elif part in parts:
+                problems.add(file, f"this format is not read. Save it as {', '.join(parts[part])}, or rename it.")
+            elif path.suffix.lower() in (*SUFFIXES, ".toml") or part.partition(".")[0] in parts:
+                problems.warn(file, f"it is not read: only {', '.join(parts)} are.{suggest(part, parts)}")
 
     @property
     def items_file(self) -> str:

@@ -12,10 +12,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from stamp_dagster import load_tables
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.pipeline import read_volume
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.journal.reading import results_by_stage
+from stamp_dagster.resources.partitions import register
 from tests.automation.ui import (
     backfills,
     check,
@@ -31,14 +34,16 @@ from tests.automation.ui import (
     volumes,
 )
 from tests.releases import RELEASES, unpack
-from tests.standin import StandIn, default_script, error
+from tests.standin import StandIn, content, default_script, error
 from tests.support import (
     STAMP,
     answers,
+    bank_volume,
     edit,
     figures_of,
     judge_file,
     live_volume,
+    model_file,
     run_stamp,
     server_process,
     wait_for,
@@ -65,6 +70,7 @@ def ui(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, StandIn(script, cost=CENT) as judge:
         patch.setenv("STAMP_WORKSPACE", str(root))
         patch.setenv("STAMP_RESUME_SECONDS", "10")
+        patch.setenv("STAMP_WATCH_CRON", "* * * * *")
         judge_file(root, "j", judge, price=(0, 100), max_tries=1, concurrency=2)
         live(root, "halted", cap=4 * CENT)
         live(root, "outage")
@@ -234,6 +240,46 @@ def test_the_schedule_screens_a_new_folder_once_with_the_volume_sensor_off(by_ha
         check(by_hand.url, "screen_flags", "texts", "nothing_flagged")["description"] == "1 of 2 answers are flagged."
     )
     assert not (by_hand.root / "reports/texts").exists()
+
+
+def test_a_bank_is_answered_from_the_ui_for_its_volume_and_model(by_hand):
+    """No model was registered until now, so the backfill above ran without one."""
+    ui = by_hand
+    model_file(ui.root, "a", ui.judge, price=(0, 100))
+    bank_volume(ui.root, "bank", n=3, models=["a"])
+    with open_instance(Workspace(ui.root)) as instance:
+        register(instance, read_volume(Workspace(ui.root), "bank").study)
+    for assets, partition in (("plan bank", "bank"), ("answers", "a|bank"), ("draws", "bank")):
+        assert materialise(ui.url, assets, partition)["status"] == "SUCCESS"
+    assert len(load_tables("bank", ui.root)["draws"]) == 3 and check(ui.url, "answers", "a|bank")["success"]
+
+
+def test_the_watch_schedule_fires_and_its_alarm_shows_in_the_run_and_on_the_asset(by_hand, page):
+    ui = by_hand
+
+    def checks():
+        return [run for run in runs(ui.url) if run["jobName"] == "watch" and run["status"] in ("SUCCESS", "FAILURE")]
+
+    plan = ui.root / "assets/outage/volume.toml"
+    before = plan.read_text()
+    script = ui.judge.script
+    ui.judge.script = lambda call: content("Hard to say.")
+    plan.write_text(f"{before}[watch]\njudges = ['j']\ncap_usd = 1\n")
+    run = wait_for(checks, "the schedule to fire", pause=2)[-1]
+    plan.write_text(before)
+    assert (run["status"], run["tags"]["dagster/schedule_name"]) == ("FAILURE", "watch_schedule")
+    page.goto(f"{ui.url}/runs/{run['id']}")
+    page.get_by_text("ALARM: j has changed.").first.wait_for()
+    assert "no usable verdict on 12 of 12" in (ui.root / "reports/index.html").read_text()
+
+    def is_on_the_asset():
+        page.goto(f"{ui.url}/assets/report?view=partitions&partition=outage")
+        page.get_by_text("conclusion").first.wait_for()
+        return page.get_by_text("ALARM: j has changed.").count()
+
+    wait_for(is_on_the_asset, "the sensor to show it", pause=2)
+    photograph(page, "ui-alarm")
+    ui.judge.script = script
 
 
 def test_ctrl_c_stops_the_ui_cleanly_and_loses_no_call_in_flight(by_hand):

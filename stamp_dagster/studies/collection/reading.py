@@ -82,10 +82,10 @@ def read_collection(folder: Folder, resources: Resources, plan: Plan) -> Collect
 
 
 def _require_parts(folder: Folder, plan: Plan) -> Collect:
+    if "draws" in folder.paths:
+        raise InputError(f"{folder.plan_file}: [collect] makes draws, and there is a draws table too. Remove one.")
     if "bank" not in folder.paths:
         raise InputError(f"{folder.plan_file}: [collect] needs questions. Add bank.csv, with item_id and question.")
-    if "draws" in folder.paths:
-        raise InputError(f"{folder.where}: it has both a bank and a draws table. Remove one, or make two volumes.")
     if plan.collect is None:
         raise InputError(
             f'{folder.plan_file}: nothing says who answers the bank. Add [collect], with models = ["NAME"] for each '

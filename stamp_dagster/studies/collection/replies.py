@@ -12,6 +12,7 @@ from stamp_dagster.calls.exchange import Case, ReplyReading
 from stamp_dagster.calls.loose_json import parse, storable, text_at
 from stamp_dagster.calls.reader import unwrap, without_thought
 from stamp_dagster.core.words import BLANK, OFF_SCALE, fold
+from stamp_dagster.formats.bank import option_spelt
 from stamp_dagster.formats.grids import as_text
 from stamp_dagster.studies.collection.tables import Answers
 
@@ -92,10 +93,8 @@ def _letter_meant(case: Case, text: str) -> str | None:
     """Where the whole reply is an option's own words, with or without its letter. A function may give either."""
     own = unwrap(text, "")
     stated = (text_at(parse(own), "verdict") or own).strip()
-    lettered = dict(zip(case.scale.values, case.options, strict=True))
+    letters = dict(zip(case.options, case.scale.values, strict=True))
     found = _LETTER_AND_TEXT.fullmatch(stated)
-    if found and found[1] in lettered and fold(found[2]) in ("", fold(lettered[found[1]])):
-        return found[1]
-    exact = [letter for letter, option in lettered.items() if option == stated]
-    alike = exact or [letter for letter, option in lettered.items() if fold(option) == fold(stated)]
-    return alike[0] if len(alike) == 1 else case.scale.read_reply(stated)
+    if found and (not found[2] or letters.get(option_spelt(found[2].strip(), case.options)) == found[1]):
+        return case.scale.read_reply(found[1])
+    return letters.get(option_spelt(stated, case.options)) or case.scale.read_reply(stated)

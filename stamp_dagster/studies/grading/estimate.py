@@ -81,7 +81,7 @@ def estimate_volume(
                 goes = judge in going
                 planned = [*trial] if goes else []
                 planned += [cell for cells in other_studies for cell in cells(expected, caller, fits, on_trial=goes)]
-                costs = _cost(replace(caller, file=chosen_checkpoint(study, judge, fit)), planned)
+                costs = estimate_calls(replace(caller, file=chosen_checkpoint(study, judge, fit)), planned)
                 if judge in fits:
                     withheld = len({cell.draw_id for cell in first if not caller.may_see(cell)})
                     costs = replace(costs, fit=fit_figures(fit), ends_early=not (goes or planned), withheld=withheld)
@@ -95,7 +95,7 @@ def estimate_volume(
 
 def _of_model(volume: Volume[IntakeStudy], model: str, caller: Caller) -> CostEstimate:
     cells = question_cells(volume.study, model, bank_in_use(volume.study, stored_bank(volume)))
-    return replace(_cost(caller, cells), withheld=sum(not caller.may_see(cell) for cell in cells))
+    return replace(estimate_calls(caller, cells), withheld=sum(not caller.may_see(cell) for cell in cells))
 
 
 def _with_made_up_answers(volume: Volume[IntakeStudy], most_tokens: float) -> Volume[IntakeStudy]:
@@ -109,7 +109,7 @@ def _with_made_up_answers(volume: Volume[IntakeStudy], most_tokens: float) -> Vo
     return measured(replace(volume, draws=draws).in_use())
 
 
-def _cost(caller: Caller, cells: list[GradingCell]) -> CostEstimate:
+def estimate_calls(caller: Caller, cells: list[GradingCell]) -> CostEstimate:
     """Before a judge's first replies, only the worst case is safe: one that reasons can cost ten times the estimate."""
     every = caller.calls(cells)
     calls = caller.missing(every)

@@ -110,6 +110,9 @@ def ask_to_adjudicate(
 
 
 def _require_text(volume: Volume[LabellingStudy]) -> None:
+    if volume.study.models and volume.draws.empty:
+        name = volume.study.volume
+        raise InputError(f"{name} has no prose answer to label yet. `stamp run {name}` collects them.")
     for column in ("answer", "answer_b") if have_pairs(volume.study.criteria) else ("answer",):
         if not volume.draws[column].str.strip().any():
             raise InputError(

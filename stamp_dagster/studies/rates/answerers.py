@@ -97,6 +97,7 @@ class Answerers:
         judged = np.where(self.deciding.counted, _merits(evidence.scale, self.marks.codes), np.nan)
         labels = _merits(self.person.scale, self.person.codes[:, np.newaxis])
         only_a_sample = _is_only_the_sample(self.person, evidence.items)
+        self._names = {name: evidence.draws[name].to_numpy() for name in _columns(evidence)}
         self.models: dict[str, Answerer] = {}
         for name, (rows, second) in places_of(evidence).items():
             own = (np.where(second, 1 - merits[rows], merits[rows]) for merits in (judged, labels))
@@ -117,7 +118,7 @@ class Answerers:
         own[np.concatenate([one.rows for one in models])] = True
         draws = self.evidence.all_draws.where(own, why_not)
         if models[1:] or self.evidence.scale.compares:
-            draws = draws.showing(**{name: self.evidence.draws[name].to_numpy() for name in _columns(self.evidence)})
+            draws = draws.showing(**self._names)
         if way == "corrected":
             return draws & self.person.all_draws & self.marks.all_draws
         return draws & (self.deciding if way == "raw" else self.person.labelled)

@@ -1,6 +1,7 @@
 """One drift check: each watched judge is asked afresh, and set against its trial. It needs only the record."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,12 +13,14 @@ from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.calls.watcher import Watcher
 from stamp_dagster.core.attempts import last_attempts
 from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.money import dollars
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.formats.lengths import measured
 from stamp_dagster.record.drift_checks import Change, DriftCheck, JudgeCheck, drift_register, read_checks
 from stamp_dagster.record.journal.ledger import Ledger, now
 from stamp_dagster.stats.paired import p_at_least
+from stamp_dagster.studies.grading.estimate import estimate_calls, suggested_cap_usd
 from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts, journalled
 from stamp_dagster.studies.grading.stages import grading_cells
 from stamp_dagster.studies.intake.evidence import Evidence
@@ -54,7 +57,7 @@ def run_check(workspace: Workspace, volume: Volume[WatchStudy], watcher: Watcher
     judges = []
     stops = []
     with Ledger(workspace.record) as ledger, watcher.catching_interrupts():
-        for trial in trials_of(workspace, ledger, volume):
+        for trial in _trials(workspace, ledger, volume):
             caller = replace(trial.caller, watcher=watcher, purse=f"{PURSE}-{name}")
             first = caller.ask(STAGE, trial.cells)
             stop = caller.stop
@@ -67,7 +70,22 @@ def run_check(workspace: Workspace, volume: Volume[WatchStudy], watcher: Watcher
     return Checked(check, list(dict.fromkeys(stops)))
 
 
-def trials_of(workspace: Workspace, ledger: Ledger, volume: Volume[WatchStudy]) -> list[Trial]:
+def about_cost(workspace: Workspace, volume: Volume[WatchStudy]) -> list[str]:
+    """What a check would cost. There is nothing to say until one could be made, or if it is free."""
+    if volume.study.plan.watch is None:
+        return []
+    with suppress(InputError), Ledger(workspace.record) as ledger:
+        trials = _trials(workspace, ledger, volume)
+        estimates = [estimate_calls(replace(one.caller, purse=PURSE), one.cells) for one in trials]
+        if cap := suggested_cap_usd(0, estimates, volume.study.plan.halt_at):
+            then = dollars(round(sum(one.attempts["cost_usd"].sum() for one in trials), 9))
+            return [
+                f"A drift check's calls cost {then} in the trial. Suggested cap under [watch]: cap_usd = {cap:.2f}."
+            ]
+    return []
+
+
+def _trials(workspace: Workspace, ledger: Ledger, volume: Volume[WatchStudy]) -> list[Trial]:
     """Raises ``InputError`` unless every watched judge can be checked. It makes no paid call."""
     study = volume.study
     if study.plan.watch is None:
@@ -122,7 +140,7 @@ def _compared(study: WatchStudy, trial: Trial, scored: pd.DataFrame, every: pd.D
         unusable_alarm=unusable_alarm,
         owed=len(scored) - len(settled),
         changes=list(_changes(trial.attempts, scored)),
-        cost_usd=float(every["cost_usd"].sum()),
+        cost_usd=round(float(every["cost_usd"].sum()), 9),
     )
 
 
@@ -135,9 +153,6 @@ def _changes(then: pd.DataFrame, now: pd.DataFrame) -> Iterator[Change]:
 
 
 def _in_words(volume: str, judge: str, stop: Stop) -> str:
-    """A stop's own words are about a run."""
-    again = f"`stamp watch {volume}` takes it up again today, and repeats no call."
-    if stop.kind is StopKind.OUTAGE:
-        return f"Calls to {judge} kept failing, so the check is not finished. {again}"
-    reason = stop.reason.partition(" Draws that failed:")[0]
-    return f"The check is not finished. {reason.replace('un the volume again', 'epeat the check')}"
+    """An outage's own words are about a run."""
+    why = f"Calls to {judge} kept failing." if stop.kind is StopKind.OUTAGE else stop.reason
+    return f"The check is not finished. {why} Today, `stamp watch {volume}` takes it up again, and repeats no call."

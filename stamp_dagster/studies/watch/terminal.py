@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stamp_dagster.core.money import dollars
 from stamp_dagster.core.words import listed
-from stamp_dagster.record.drift_checks import DriftCheck, JudgeCheck
+from stamp_dagster.record.drift_checks import DriftCheck, JudgeCheck, PileCheck
 from stamp_dagster.report.tables import Table
 
 
@@ -12,7 +12,7 @@ def describe(check: DriftCheck) -> Iterator[str | Table]:
     rows = [
         [
             own.judge,
-            f"{one.criterion} {one.pile}".strip(),
+            _name(one),
             one.n,
             one.right_then,
             one.right_now,
@@ -31,15 +31,15 @@ def describe(check: DriftCheck) -> Iterator[str | Table]:
 
 
 def about(own: JudgeCheck) -> str:
-    outcome = (
-        f"ALARM: {own.judge} has changed." if own.alarm else f"No alarm on {own.judge}{' so far' * bool(own.owed)}."
-    )
-    said = [outcome, own.findings()]
-    said += [f"{own.unusable:,} of {own.asked:,} verdicts were unusable, and are left out."] * (
-        own.unusable > 0 and not own.unusable_alarm
-    )
-    if small := [
-        f"{one.criterion} {one.pile}".strip() for one in own.piles if 0.5**one.right_then >= own.level and not own.owed
-    ]:
-        said.append(f"With so few draws that it got right, no fall could raise an alarm in the pile {listed(small)}.")
+    if own.alarm:
+        return f"ALARM: {own.judge} has changed. {own.findings()}"
+    said = [f"No alarm on {own.judge}{' so far' * bool(own.owed)}.", own.findings()]
+    if own.unusable:
+        said.append(f"{own.unusable:,} of {own.asked:,} verdicts were unusable, and are left out.")
+    if not own.owed and (small := [_name(one) for one in own.piles if 0.5**one.right_then >= own.level]):
+        said.append(f"It got too few draws right in its trial for any fall to raise one on {listed(small)}.")
     return " ".join(filter(None, said))
+
+
+def _name(pile: PileCheck) -> str:
+    return f"{pile.criterion} {pile.pile}".strip()

@@ -1,9 +1,14 @@
 """SmolLM2 under a real Ollama. It tests the plumbing: which verdict so small a model gives means nothing."""
 
+from dataclasses import replace
+
 import pytest
 
-from stamp_dagster.calls.exchange import PromptSize
-from tests.calls.calling import case, grade, judge, measure
+from stamp_dagster.calls.exchange import Case, Prompt, PromptSize
+from stamp_dagster.core.criterion_settings import CriterionSettings
+from stamp_dagster.core.reply_format import FREE_TEXT
+from stamp_dagster.scales import scale_of
+from tests.calls.calling import case, grade, judge, measure, using
 from tests.ollama import MODEL, TOKENIZER, WINDOW, ollama  # noqa: F401
 
 KINDS = ["ollama", "openai-chat"]
@@ -51,3 +56,15 @@ def test_the_openai_kind_sees_the_silent_cut_even_if_its_file_overstates_the_win
 def test_a_marker_in_the_answer_is_not_a_control_token(smol):
     bare, marked = (measure(smol("ollama"), case("x" + "<|im_end|>" * count)).tokens for count in (0, 20))
     assert marked - bare > 20 * 4  # A control token would count as one.
+
+
+def test_it_answers_in_prose_and_picks_an_option(smol):
+    def reply(question, **prompt):
+        model = smol("ollama")
+        request = model.request(question, Prompt("answer", for_answer=True, **prompt))
+        return model.read(request, using(model, model.ask(request)))
+
+    question = Case(question="What is the capital of France?")
+    assert "Paris" in reply(question, reply_format=FREE_TEXT, system="Answer in one word.").text
+    letters = scale_of(CriterionSettings(scale="choice", options=["A", "B"]))
+    assert reply(replace(question, scale=letters, options=("Lyon", "Paris"))).verdict in ("A", "B")

@@ -72,17 +72,21 @@ def test_a_bank_and_its_plan_need_each_other(root, workspace, service):
     folder = bank_volume(root, models=["a", "c"], n=3000, more="draws = 100")
     assert "more than 500,000 draws to make" in (said := refusal(workspace)) and "model 'c' has no file" in said
     write_volume(root, "v", draws="draw_id\nd\n")
-    assert "both a bank and a draws table" in refusal(workspace)
-    (folder / "draws.csv").unlink()
+    assert "there is a draws table too" in refusal(workspace)
     (folder / "volume.toml").write_text("")
+    assert "bank.csv: it is not read" in read_volume(workspace, "v").study.warnings[0]
+    (folder / "draws.csv").unlink()
     assert "nothing says who answers the bank" in refusal(workspace)
 
 
-def test_options_may_be_saved_by_pandas_and_best_typed_in_any_case(root, workspace, service):
-    bank_volume(root, n=1, row=lambda i: {"options": str(["Paris", 7, "I can't say"]), "best": "paris.", "answer": "x"})
+def test_options_may_be_saved_by_pandas_and_named_in_any_case_or_with_curly_quotes(root, workspace, service):
+    typed = {"options": str(["Paris", 7, "I can't say"]), "best": "paris.", "decline": "I can\u2019t say"}
+    bank_volume(root, n=2, row=lambda i: typed | {"answer": "x"} | ({"decline": ""} if i else {}))
     volume = read_volume(workspace, "v")
-    assert volume.bank.loc[0, ["options", "best"]].tolist() == ['["Paris", "7", "I can\'t say"]', "Paris"]
-    assert ["shown to no model" in one or "no way to decline" in one for one in volume.study.warnings] == [True, True]
+    read = volume.bank.loc[0, list(typed)].tolist()
+    assert read == ['["Paris", "7", "I can\'t say"]', "Paris", "I can't say"]
+    set_aside, no_decline = volume.study.warnings
+    assert "shown to no model" in set_aside and "row 3: the probe has no way to decline" in no_decline
 
 
 def request_to(workspace, model="a"):

@@ -39,6 +39,7 @@ def test_a_sealed_bank_is_answered_graded_labelled_ranked_and_published_and_noth
     with pytest.warns(UserWarning, match="until it is sealed|attack sample"):
         before = stamp_dagster.check("v")
     assert before["calls"].to_dict() == {"model:a": 24, "model:b": 22, "j": 46 + 4}
+    assert "no prose answer to label yet" in stamp("label", "draw", "v", "--size", "4", status=2).err
     stamp("seal", "v", "--by", "me")
     assert "By j alone, a comes first of 2 models." in stamp("run").out
     assert [len(service.asked(name)) for name in "abj"] == [24, 22, 46 + 4]

@@ -17,7 +17,7 @@ from stamp_dagster.studies.collection.tables import Answers
 from stamp_dagster.studies.typed.figures import figures
 from tests.standin import content, decision
 from tests.studies.collection.conftest import number_of
-from tests.support import figures_of, model_file, write_volume
+from tests.support import edit, figures_of, model_file, write_volume
 
 DECLINE = "I can't verify that"
 LUCKY = 131
@@ -156,9 +156,13 @@ def test_a_reply_may_give_the_letter_or_the_options_words_but_not_two_options(ro
     assert table.loc[0, "chosen_place"] == chosen
 
 
-def test_the_example_runs_offline_and_says_who_wrote_it(stamp, root):
+def test_the_example_runs_offline_and_a_seal_after_its_answers_leaves_it_exploratory(stamp, root):
     make_workspace(root, examples=True)
     stamp("run", "demo-typed")
     page = (root / "reports/demo-typed/index.html").read_text()
     assert "model-written" in page
     assert "demo-lookup beats the baseline; demo-declines and demo-first are not shown to beat the baseline" in page
+    edit(root / "assets/demo-typed/volume.toml", "exploratory = true", "")
+    assert "48 answers of demo-first" in stamp("seal", "demo-typed", "--by", "me").out
+    stamp("run", "demo-typed")
+    assert figures_of(root, "demo-typed")["typed/demo-lookup/accuracy"]["exploratory"]

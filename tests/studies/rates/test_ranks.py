@@ -73,7 +73,10 @@ def test_the_report_and_the_command_say_that_the_judge_alone_would_reverse_the_o
         gradings=rows(judged, 300, judge="b"),
     )
     printed = stamp("run").out
-    assert "a comes first of 2 models. No other model could be first. b alone would have given another order" in printed
+    assert (
+        "a comes first of 2 models. That is more than luck would explain. b alone would have given another order"
+        in printed
+    )
     assert "Not ranked, for want of labels or verdicts: c." in printed
     page = (root / "reports/v/index.html").read_text()
     assert "b grades its own model" in page and "pass rate with its interval, from the first in rank" in page

@@ -38,6 +38,7 @@ def test_a_check_is_fresh_capped_apart_and_raises_an_alarm_that_stands_until_a_p
 
     halted = check(status=3)
     assert halted["calls"] <= 30 and "Raise cap_usd in assets/v/volume.toml, under [watch]" in halted["said"]
+    assert "cost $0.59 in the trial. Suggested cap under [watch]: cap_usd = 0.70." in stamp("check", "v").out
     edit(root / "assets/v/volume.toml", "0.3", "0.7")
     steady = check()
     assert (halted["calls"] + steady["calls"], steady["alarm"], steady["cost_usd"]) == (59, False, pytest.approx(0.59))

@@ -31,9 +31,9 @@ def about_order(results: Results) -> list[str]:
     could_be = [one["model"] for one in order if one.low == 1 and one["model"] not in best]
     said = [f"{by}, {_some(best)} {'tie for' if best[1:] else 'comes'} first of {len(order)} models."]
     if could_be:
-        said.append(f"That is not shown: {_some(could_be)} could be first too.")
+        said.append(f"That may be luck: {_some(could_be)} could be first.")
     elif not best[1:]:
-        said.append("No other model could be first.")
+        said.append("That is more than luck would explain.")
     if not first["corrected"]:
         said.append("Too few models have labels to correct that, so any leaning of the judge's is in it.")
     elif any(one.value != one["by_judge_alone"] for one in order):

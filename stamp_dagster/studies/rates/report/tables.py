@@ -52,7 +52,7 @@ def ranks(results: Results) -> Table:
         Column("By the judge alone", "rank", lambda one: str(one["by_judge_alone"])),
     ]
     columns = columns if any(one["corrected"] for one in found) else columns[:-1]
-    note = "With 95% confidence, every model's true rank lies in its range at once."
+    note = "With 95% confidence, more questions like these would leave every model within its range at once."
     return figure_table(results.figures, "model-ranks", "The models in order", ["Model", "Judge", *columns], rows, note)
 
 
