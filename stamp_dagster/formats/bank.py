@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from stamp_dagster.core.disk import Source
-from stamp_dagster.core.errors import Problems, quote
+from stamp_dagster.core.errors import InputError, Problems, quote
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.turns import chat_role, shown_turns
 from stamp_dagster.core.words import fold
@@ -35,8 +35,7 @@ def read_bank(source: Source, options: TableOptions, problems: Problems) -> pd.D
     sheet = read_table(source, ["item_id"], (*asked, *TYPED), options)
     sheet = name_columns(_set_aside(sheet, problems), ["item_id"], TYPED, problems)
     if sheet.cells.empty:
-        problems.add(sheet.name, "it has a header and no rows. Add a row for each question.")
-        problems.raise_if_any()
+        raise InputError(f"{sheet.name}: it has a header and no rows. Add a row for each question.")
     numbered = sheet.with_cells(sheet.cells.assign(draw_id=sheet.cells.index.astype("str")))
     bank = draws_in(numbered, options, problems).drop(columns=list(_COLLECTED), errors="ignore")
     remedy = "Give each question one row, and set draws under [collect] for more answers."

@@ -51,10 +51,9 @@ class Collection:
             )
 
 
-def read_collection(folder: Folder, resources: Resources, plan: Plan) -> Collection:
-    """Raises ``InputError`` with all that is wrong, since nothing more can be said of draws that can't be made."""
+def read_collection(folder: Folder, resources: Resources, plan: Plan) -> Collection | None:
+    """None if the folder has problems by the end, since no draw can then be made."""
     problems = folder.problems
-    before = len(problems.found)
     collect = _require_parts(folder, plan)
     models = resources.models(collect.models)
     source = folder.read("bank")
@@ -71,9 +70,8 @@ def read_collection(folder: Folder, resources: Resources, plan: Plan) -> Collect
                 "prose probe. Give these rows options and best, or move them to a volume without it."
             )
             problems.add(source.name, what, prose.index)
-    if found := problems.found[before:]:
-        del problems.found[before:]
-        raise InputError(*found)
+    if problems.found:
+        return None
     made = pd.concat([_answers_of(folder, name, file, prose, collect) for name, file in models.items()])
     made = _paired(made) if have_pairs(criteria_of(plan.criteria)) else made
     rows = prose.drop(columns=list(TYPED)).rename_axis("row of the bank").reset_index()

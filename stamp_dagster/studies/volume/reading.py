@@ -95,8 +95,7 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: objec
     with problems.gathering():
         if "bank" not in folder.paths and not (plan and plan.collect):
             draws = _read_draws(folder, tables.draws, reading, pairs=have_pairs(criteria))
-        elif plan:
-            collection = read_collection(folder, resources, plan)
+        elif plan and (collection := read_collection(folder, resources, plan)):
             draws = collection.draws
     if plan is None and re.search(rb"(?im)^[\s\[]*criteria\b", source.data):  # No verdict can be read without them.
         raise InputError(*problems.found)
