@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test integration lint bench
 
 demo: .venv/installed
 	$(BIN)/stamp run demo demo-typed vol003
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
+
+integration: .venv/installed-dev
+	.ci/services integration
+	$(BIN)/pytest tests/integration
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
