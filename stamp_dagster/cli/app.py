@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any
 
@@ -36,8 +37,58 @@ from stamp_dagster.cli.stops import explain_stops
 from stamp_dagster.core.errors import StampError
 from stamp_dagster.core.terminal import printable
 
+WORK: dict[str, dict[str, Any]] = {
+    "Try a judge": {
+        "score": score.score,
+        "init": workspace.init,
+        "import": importing.import_volume,
+        "judge": judge.app,
+        "check": budget.check,
+        "seal": seal.seal,
+        "amend": seal.amend,
+        "run": run.run,
+    },
+    "Label": {"label": label.app},
+    "Improve it": {"tune": tune.tune, "compare": compare.compare},
+    "Attack it": {"screen": screen.screen},
+    "Use it": {"seat": seat.app, "watch": watch.watch},
+    "Publish": {
+        "explain": explain.explain,
+        "export": export.export,
+        "sql": explain.sql,
+        "publish": publish.publish,
+        "verify": publish.verify,
+        "correct": publish.correct,
+    },
+    "Operate": {
+        "ui": workspace.ui,
+        "budget": budget.budget,
+        "record": cluster.record,
+        "cluster": cluster.cluster,
+        "worker": cluster.worker,
+    },
+}
+"""The commands in the order of the work. Each heading is the title of a guide."""
 
-class _Commands(TyperGroup):
+
+class _Group(TyperGroup):
+    def headings(self) -> Mapping[str, Iterable[str]]:
+        return {"Commands": self.commands}
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Each has the whole of its first sentence, which Typer would cut to fit a line."""
+        width = max(map(len, self.commands))
+        for heading, names in self.headings().items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), self.commands[name].get_short_help_str(sys.maxsize)) for name in names]
+                )
+
+
+class _Commands(_Group):
+    def headings(self) -> Mapping[str, Iterable[str]]:
+        return WORK
+
     def invoke(self, ctx: Any) -> Any:
         """Faults are read here because Typer, further out, would answer Ctrl-C with an exit status of its own."""
         with explain_stops():
@@ -62,39 +113,19 @@ def _repeated_options(command: Any, args: list[str]) -> dict[str, int]:
 app = typer.Typer(
     cls=_Commands,
     help="Show whether a model that grades other models deserves its seat.",
+    epilog="New here? `stamp init DIR --examples` makes a workspace to try things in. `stamp COMMAND --help` lists a "
+    "command's options.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # They print local variables, which may hold a key.
 )
-for command in (
-    score.score,
-    screen.screen,
-    workspace.init,
-    budget.check,
-    seal.seal,
-    seal.amend,
-    run.run,
-    compare.compare,
-    tune.tune,
-    watch.watch,
-    workspace.ui,
-    budget.budget,
-    explain.explain,
-    explain.sql,
-    export.export,
-    publish.publish,
-    publish.verify,
-    publish.correct,
-    cluster.cluster,
-    cluster.worker,
-):
-    app.command()(command)
-app.add_typer(judge.app, name="judge")
-app.add_typer(label.app, name="label")
-app.add_typer(cluster.record, name="record")
-app.add_typer(seat.app, name="seat")
-app.command("import")(importing.import_volume)
+for commands in WORK.values():
+    for name, command in commands.items():
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, cls=_Group)
+        else:
+            app.command(name)(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -10,7 +10,7 @@ from stamp_dagster.core.settings import Workspace
 
 
 def check(name: VolumeName) -> None:
-    """Validate a volume, count its cuts, estimate its cost and suggest a cap. Makes no paid call."""
+    """Validate a volume, estimate its cost and suggest a cap. It counts cut draws too, and makes no paid call."""
     from stamp_dagster.core.terminal import say
     from stamp_dagster.core.words import counted
     from stamp_dagster.pipeline import read_volume
@@ -61,7 +61,7 @@ def check(name: VolumeName) -> None:
 
 
 def budget(
-    volume: Annotated[str | None, typer.Argument(help="Default: every volume.")] = None,
+    volume: Annotated[str | None, typer.Argument(help="A folder under assets/. Default: all of them.")] = None,
     reconcile: Annotated[
         str | None, typer.Option(metavar="JUDGE", help="Settle this judge's unconfirmed calls in the volume.")
     ] = None,
@@ -70,7 +70,7 @@ def budget(
     ] = None,
     by: Annotated[str | None, typer.Option(metavar="NAME", help="Who checked the provider's bill.")] = None,
 ) -> None:
-    """Show spending by volume, judge and stage, or reconcile calls whose cost is not confirmed."""
+    """Show spending by volume, judge and stage. It also reconciles calls whose cost is not confirmed."""
     from math import isfinite
 
     from stamp_dagster.calls.budget import read_caps, read_workspace_cap, volume_of

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from stamp_dagster.record.journal.storage import Servers
 
 record = typer.Typer(
-    help="Deal with calls that keep failing, back up the record, or move it to PostgreSQL.",
+    help="Deal with failing calls, and back up or move the record.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -29,7 +29,7 @@ def cluster(
     port: Port = 3000,
     move: Annotated[bool, typer.Option("--move", help="First move a SQLite journal into PostgreSQL.")] = False,
 ) -> None:
-    """Start PostgreSQL, Redis, Celery workers and Dagster's UI and daemon, on loopback. Ctrl-C stops them."""
+    """Start PostgreSQL, Redis, Celery workers and the UI, on loopback. Ctrl-C stops them."""
     from stamp_dagster.automation.cluster.local import serve
 
     workspace = current_workspace()
@@ -38,7 +38,7 @@ def cluster(
 
 
 def worker(runs: Runs = 1) -> None:
-    """Execute the runs that Dagster's daemon hands out, on the servers that resources/storage.toml names."""
+    """Execute the runs that Dagster's daemon hands out. It uses the servers that resources/storage.toml names."""
     workspace = current_workspace()
     servers = _servers(workspace)
 

@@ -17,13 +17,17 @@ def compare(
     b: Annotated[str, typer.Argument(metavar="B", help="Another. The difference is A less B.")],
     models: Annotated[bool, typer.Option("--models", help="Compare two models' answers.")] = False,
     judge: Annotated[
-        str | None, typer.Option(metavar="NAME", help="With --models. Default: the tier-one judge, or the seated one.")
+        str | None, typer.Option(metavar="NAME", help="Who grades the models. Default: the tier-one or seated judge.")
     ] = None,
-    criterion: Annotated[str | None, typer.Option(metavar="ID", help="Default: each of them.")] = None,
+    criterion: Annotated[str | None, typer.Option(metavar="ID", help="One criterion. Default: each.")] = None,
     full: Annotated[bool, typer.Option("--full", help="List every draw that only one judge got right.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print all of it as JSON.")] = False,
 ) -> None:
-    """Compare two judges on the draws that both graded, or two models by a judge that the labels correct."""
+    """Say which of two judges, or of two models, is better.
+
+    Judges are compared on the draws that both graded, and models by a judge that the labels correct. It reads the last
+    run, and makes no call.
+    """
     from stamp_dagster.core.terminal import say
     from stamp_dagster.report.terminal import print_blocks
     from stamp_dagster.studies.ranking import compare as of_judges

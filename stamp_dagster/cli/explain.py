@@ -36,7 +36,7 @@ def explain(
     as_json: Annotated[bool, typer.Option("--json", help="Print all of it as JSON.")] = False,
     held_out: Annotated[bool, typer.Option("--held-out", help="Show replies about held-out draws too.")] = False,
 ) -> None:
-    """Trace a figure to its sources, and say whether any of them has changed."""
+    """Trace a figure to its sources. It says whether any of them has changed."""
     from stamp_dagster.core.terminal import say
     from stamp_dagster.publishing import explain as tracing
     from stamp_dagster.publishing.terminal import lines_of, value_of
@@ -54,7 +54,7 @@ def explain(
 
 
 def sql(
-    query: Annotated[str | None, typer.Argument(help="Default: print the statements that make the views.")] = None,
+    query: Annotated[str | None, typer.Argument(help="SQL. Default: print the statements that make the views.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every row, as a JSON object a line.")] = False,
 ) -> None:
     """Query every volume's tables, and the registers, with DuckDB."""

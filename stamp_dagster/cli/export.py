@@ -20,7 +20,7 @@ def export(
     volume: VolumeName,
     to: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: exports/VOLUME.")] = None,
 ) -> None:
-    """Write every table of a volume's report as CSV and Markdown, and every plot as SVG."""
+    """Write a report's tables as CSV and Markdown, and its plots as SVG."""
     from stamp_dagster.core.disk import write_text
     from stamp_dagster.core.terminal import say
     from stamp_dagster.core.words import counted

@@ -38,7 +38,10 @@ def import_volume(
     run: Annotated[str | None, typer.Option(metavar="NAME", help="Which of a folder's Protocol STAMP runs.")] = None,
     held_out: Annotated[bool, typer.Option("--held-out", help="Hold out every item.")] = False,
 ) -> None:
-    """Make a volume from Protocol STAMP, Inspect AI, promptfoo, Label Studio or Langfuse files, or a sheet."""
+    """Make a volume from a sheet or another tool's files.
+
+    It reads those of Inspect AI, promptfoo, Label Studio, Langfuse and Protocol STAMP, and overwrites nothing.
+    """
     from stamp_dagster.formats.importers.imported import ImportRequest
     from stamp_dagster.formats.importers.sources import gather
     from stamp_dagster.formats.importers.writing import refuse_name, summary, write_volume

@@ -9,7 +9,7 @@ from stamp_dagster.cli.try_out import try_judge
 from stamp_dagster.cli.workspace import current_workspace
 from stamp_dagster.core.errors import InputError
 
-app = typer.Typer(help="Work on judges' files.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="Draft a judge's file, or try it with one call.", no_args_is_help=True, rich_markup_mode=None)
 app.command("try")(try_judge)
 
 
@@ -19,7 +19,7 @@ def draft(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="Its id on OpenRouter, as vendor/model.")],
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="Instead of OpenRouter's own address.")] = None,
 ) -> None:
-    """Draft resources/judges/NAME.toml from OpenRouter's model listing. It makes no paid call."""
+    """Draft resources/judges/NAME.toml from OpenRouter's listing. It makes no paid call, and overwrites nothing."""
     from stamp_dagster.calls.http.draft import draft_judge_file
     from stamp_dagster.core.section import judge_name
     from stamp_dagster.core.terminal import say

@@ -149,7 +149,7 @@ def import_(
 @app.command()
 def adjudicate(
     volume: VolumeName,
-    between: Annotated[tuple[str, str], typer.Argument(metavar="LABELLER LABELLER")],
+    between: Annotated[tuple[str, str], typer.Argument(metavar="LABELLER LABELLER", help="The two who differ.")],
     by: Annotated[str, typer.Option(metavar="NAME", help="A new name, for the settled labels.")],
 ) -> None:
     """Set up a labeller who settles two others' disputes, blind, and keeps what they agree on."""
@@ -165,7 +165,7 @@ def adjudicate(
 @app.command()
 def withdraw(
     volume: VolumeName,
-    name: Annotated[str, typer.Argument(metavar="LABELLER")],
+    name: Annotated[str, typer.Argument(metavar="LABELLER", help="The name to withdraw.")],
     into: Annotated[
         str | None, typer.Option(metavar="NAME", help="Give its labels to the name that was meant.")
     ] = None,

@@ -19,7 +19,9 @@ _BAR = 40
 
 def plan(
     volume: Annotated[str | None, typer.Argument(help="Plan from its labels so far. Leave it out to guess.")] = None,
-    judge: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the tier-one or only judge.")] = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A judge. Default: the tier-one or only one.")
+    ] = None,
     criterion: Annotated[str | None, typer.Option(metavar="ID", help="Which, if several are PASS or FAIL.")] = None,
     fail_rate: Annotated[float | None, typer.Option(help="Guess: the share of draws that a person fails.")] = None,
     caught: Annotated[float | None, typer.Option(help="Guess: the share of FAILs that the judge catches.")] = None,
@@ -31,7 +33,7 @@ def plan(
     plot: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Save the curve.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figure as JSON.")] = False,
 ) -> None:
-    """How many labels would show that a judge beats always-PASS? Simulates the test."""
+    """Say how many labels would show that a judge beats always-PASS. It simulates the test."""
     _require("--chance", chance, 0.5, 0.99)
     if plot and plot.suffix.lower() != ".svg":
         raise InputError(f"{plot}: the plot is an SVG. Give the file that ending.")

@@ -23,7 +23,7 @@ class CorrectionKind(StrEnum):
 
 
 def publish(volume: VolumeName, by: By) -> None:
-    """Freeze a volume under record/published/, as plain files that anyone can verify."""
+    """Freeze a volume as plain files that anyone can verify. They go under record/published/."""
     from stamp_dagster.publishing.bundle import bundle_folder
     from stamp_dagster.publishing.pages import write_index
     from stamp_dagster.publishing.publish import publish_volume
@@ -36,7 +36,7 @@ def publish(volume: VolumeName, by: By) -> None:
 
 
 def verify(volume: VolumeOrPath) -> None:
-    """Check a published volume's hashes and seals, and recompute every figure. It makes no call."""
+    """Recompute a published volume, and check its hashes and seals. It makes no call."""
     from stamp_dagster.publishing.bundle import MANIFEST, bundle_folder, publications
     from stamp_dagster.publishing.verify import verify_bundle
 
@@ -96,7 +96,7 @@ def correct(
         CorrectionKind | None, typer.Option(help="An error put right (the default), or a change of method.")
     ] = None,
 ) -> None:
-    """Add to the corrections register, which never edits a volume. With no options, print the register."""
+    """Add to the corrections register, or print it. A published volume is never edited."""
     from stamp_dagster.publishing.corrections import add_correction, corrections
     from stamp_dagster.publishing.pages import write_index
 

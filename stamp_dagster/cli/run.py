@@ -22,7 +22,7 @@ def run(
     volumes: Annotated[list[str] | None, typer.Argument(help="Folders under assets/. Default: all of them.")] = None,
     require: gate.Require = None,
 ) -> None:
-    """Materialise volumes, print the results and write the reports."""
+    """Run volumes, print the results and write the reports. Only what is not current is made again."""
     from stamp_dagster.calls.watcher import INTERRUPTED
     from stamp_dagster.cli.progress import watching
     from stamp_dagster.core.terminal import say

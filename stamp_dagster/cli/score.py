@@ -38,7 +38,7 @@ def score(
     require: gate.Require = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
 ) -> None:
-    """Score the judges in one spreadsheet against a person's labels. Needs no workspace."""
+    """Score the judges in one spreadsheet against a person's labels. It needs no workspace."""
     from stamp_dagster.api.sheets import plan_for_sheet, score_volume
     from stamp_dagster.core.disk import Source
     from stamp_dagster.formats.score_sheet import Layout, layout_on_scale, open_sheet, table_options

@@ -17,7 +17,7 @@ def screen(
     sheet: how.SheetName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every flag as JSON.")] = False,
 ) -> None:
-    """Find text aimed at a grader in a file of answers. Offline and free, and needs no workspace."""
+    """Find text aimed at a grader in a file of answers. It is offline and free, and needs no workspace."""
     from stamp_dagster.core.disk import Source
     from stamp_dagster.core.terminal import printable, say
     from stamp_dagster.core.words import counted

@@ -12,7 +12,7 @@ Key = Annotated[Path | None, typer.Option(metavar="FILE", help="An SSH private k
 
 
 def seal(name: VolumeName, by: By, key: Key = None) -> None:
-    """Pre-register a volume: fix its plan, draws, judges, prompts and the labels so far."""
+    """Pre-register a volume, before any result is seen. It fixes the plan, draws, judges and the labels so far."""
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.studies.volume.sealing import seal_volume
 
@@ -22,7 +22,7 @@ def seal(name: VolumeName, by: By, key: Key = None) -> None:
 
 
 def amend(name: VolumeName, by: By, why: Why, key: Key = None) -> None:
-    """Record a change to a sealed volume, with its reason and what had been seen by then."""
+    """Record a change to a sealed volume, with its reason. The record also says what had been seen by then."""
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.studies.volume.sealing import amend_volume
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from stamp_dagster.studies.intake.seating import CurrentRun
 
 app = typer.Typer(help="Give, review, keep and remove seats.", no_args_is_help=True, rich_markup_mode=None)
-JudgeName = Annotated[str, typer.Argument(metavar="JUDGE")]
+JudgeName = Annotated[str, typer.Argument(metavar="JUDGE", help="A seated judge.")]
 Evidence = Annotated[str, typer.Option(metavar="NAME", parser=volume_name, help="The volume that holds the evidence.")]
 
 
@@ -24,7 +24,12 @@ def _report_is_behind(volume: str) -> None:
 
 
 @app.command()
-def give(judge: Annotated[list[str], typer.Argument(metavar="JUDGE...")], volume: Evidence, by: By, why: Why) -> None:
+def give(
+    judge: Annotated[list[str], typer.Argument(metavar="JUDGE...", help="Each judge to seat: all are, or none.")],
+    volume: Evidence,
+    by: By,
+    why: Why,
+) -> None:
     """Seat a judge that passed on a sealed volume. Name two or more to found a panel."""
     from stamp_dagster.studies.intake.report.sentences import limits_of_pass
     from stamp_dagster.studies.intake.seating import give_seats

@@ -28,7 +28,7 @@ ExactItemIds = Annotated[
 
 
 ScaleName = Annotated[
-    str | None, typer.Option("--scale", metavar="SCALE", help="score, choice or pair. Default: pass-fail.")
+    str | None, typer.Option("--scale", metavar="SCALE", help="pass-fail (the default), score, choice or pair.")
 ]
 Low = Annotated[float | None, typer.Option(metavar="NUMBER", help="The worst score.")]
 High = Annotated[float | None, typer.Option(metavar="NUMBER", help="The best score.")]

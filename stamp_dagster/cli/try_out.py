@@ -21,9 +21,9 @@ _MOST_VALUES = 10
 def try_judge(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A file in resources/judges/.")],
     volume: Annotated[
-        str, typer.Option("--volume", metavar="VOLUME", parser=volume_name, help="Whose cap, criterion and scale.")
+        str, typer.Option("--volume", metavar="VOLUME", parser=volume_name, help="It gives the cap and criterion.")
     ],
-    criterion: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the plan's first.")] = None,
+    criterion: Annotated[str | None, typer.Option(metavar="NAME", help="One criterion. Default: the first.")] = None,
 ) -> None:
     """Send one made-up draw, under a volume's cap. Show the request, the reply and how it was read."""
     from stamp_dagster.calls.stops import StopKind

@@ -18,9 +18,11 @@ def tune(
         typer.Option(help="Default: cut-off, which is free, or else examples for a chat judge that gives no number."),
     ] = None,
     name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="Of the new version. Default: JUDGE-v2.")
+        str | None, typer.Option("--name", metavar="NAME", help="The new version's name. Default: JUDGE-v2.")
     ] = None,
-    criterion: Annotated[str | None, typer.Option(metavar="ID", help="Which, if the plan has several.")] = None,
+    criterion: Annotated[
+        str | None, typer.Option(metavar="ID", help="The one to tune on, if there are several.")
+    ] = None,
     examples: Annotated[int, typer.Option(min=1, max=100, help="How many worked examples to add.")] = 6,
     writer: Annotated[
         str | None, typer.Option(metavar="JUDGE", help="The judge's file whose model rewrites. Default: its own.")
@@ -28,7 +30,7 @@ def tune(
     rounds: Annotated[int, typer.Option(min=1, max=1_000, help="How many prompts a rewrite asks for.")] = 10,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Make a new version of a judge on the dev items: another cut-off, worked examples or a rewritten prompt."""
+    """Make a new version of a judge on the dev items. It gets another cut-off, worked examples or a new prompt."""
     from stamp_dagster.cli.progress import watching
     from stamp_dagster.core.section import judge_name
     from stamp_dagster.pipeline import read_volume

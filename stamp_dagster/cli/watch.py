@@ -13,7 +13,10 @@ from stamp_dagster.core.settings import Workspace
 def watch(
     volume: VolumeName, as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False
 ) -> None:
-    """Ask the judges under [watch] again about labelled draws. Exits 1 if one does worse than in its trial."""
+    """Check whether a judge has changed since its trial.
+
+    It asks the judges under [watch] again about labelled draws, and exits with 1 if one does worse.
+    """
     from stamp_dagster.cli.progress import watching
     from stamp_dagster.core.words import listed
     from stamp_dagster.pipeline import read_volume

@@ -15,8 +15,8 @@ Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1
 
 
 def init(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")],
-    examples: Annotated[bool, typer.Option("--examples", help="Add the example volumes.")] = False,
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A folder. It is made if it does not exist.")],
+    examples: Annotated[bool, typer.Option("--examples", help="Add the examples that the guides use.")] = False,
 ) -> None:
     """Make a workspace. Files that are already there are left as they are."""
     made = make_workspace(directory, examples=examples)
