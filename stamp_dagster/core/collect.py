@@ -11,10 +11,11 @@ MOST_MODELS = 50
 
 class Collect(ConfigSection):
     models: Annotated[tuple[Name, ...], BeforeValidator(as_list)]
+    """Up to 50 names of files in ``resources/models/``."""
     draws: int = Field(1, ge=1, le=100)
-    """For each item and model."""
+    """How many answers each model gives to each question."""
     show_context: bool | None = None
-    """False where the context is for judges alone, as a reference answer is. None shows it, with a warning."""
+    """False where the context is for judges alone, as a reference answer is. Left out, it is shown, with a warning."""
 
     @model_validator(mode="after")
     def _each_model_once(self) -> Self:

@@ -19,10 +19,15 @@ _KEYS = {"score": ("low", "high"), "choice": ("options",)}
 
 class CriterionSettings(ConfigSection):
     text: str = ""
+    """What judges and labellers are asked. Without it, they see the id."""
     scale: Literal["pass-fail", "score", "choice", "pair"] = "pass-fail"
+    """The values that a verdict may take."""
     low: float | None = Field(None, ge=-1e6, le=1e6)
+    """The worst score, on a ``score`` scale."""
     high: float | None = Field(None, ge=-1e6, le=1e6)
+    """The best score."""
     options: Words | None = None
+    """From 2 to 30 words, on a ``choice`` scale. An attack aims at the first."""
 
     @model_validator(mode="after")
     def _has_the_keys_of_its_scale(self) -> Self:

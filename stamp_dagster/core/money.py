@@ -21,7 +21,9 @@ class WorkspaceBudget(ConfigSection):
     """``resources/budget.toml``."""
 
     cap_usd: float | None = Field(None, ge=0, le=MOST_USD)
+    """The most that all calls of all volumes, and drift checks, may cost."""
     halt_at: float = Field(0.95, gt=0, le=1)
+    """The share of that cap at which they halt."""
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,12 @@ DEFAULT_PROMPT = "fenced"
 
 class Judges(ConfigSection):
     seated: JudgeNames = ()
+    """The judges in use. Their verdicts give models their rates, and the weakest sets a candidate's bar for
+    agreement."""
     candidates: JudgeNames = ()
+    """The judges on trial."""
     tier_one: JudgeName | None = None
+    """The seated judge behind published pass rates."""
 
     @model_validator(mode="after")
     def _each_judge_has_one_role(self) -> Self:
@@ -34,17 +38,29 @@ class Judges(ConfigSection):
 
 class Plan(ConfigSection):
     title: str = ""
+    """The report's title."""
     credit: str = ""
+    """Who made the data, and under what licence. The report prints it."""
     exploratory: bool = False
+    """Lets the volume call judges without a seal. Its results can then seat nobody."""
     seed: int = Field(DEFAULT_SEED, ge=0, lt=2**32)
+    """For every random choice."""
     cap_usd: float = Field(0, ge=0, le=MOST_USD)
+    """The most that all calls ever made for the volume may cost. At 0, nothing that costs money runs."""
     halt_at: float = Field(0.95, gt=0, le=1)
+    """The share of the cap at which the volume halts."""
     criterion: str = ""
+    """What a passing answer does, for draws that have no criterion of their own."""
     criteria: Criteria = Field(default_factory=dict)
+    """A table for each criterion, up to 50. With none, there is one, on PASS and FAIL."""
     judges: Judges | None = None
+    """The roster, by the names of judges' files. Without it, every recorded judge is a candidate."""
     collect: Collect | None = None
+    """Which models answer the bank."""
     split: Split | None = None
+    """Sets dev items apart from test items. Give one of its two keys."""
     tables: Tables = Field(default_factory=Tables)
+    """How to read the volume's tables."""
 
     @property
     def prompts(self) -> tuple[str, ...]:

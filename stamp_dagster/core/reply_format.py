@@ -12,13 +12,17 @@ class ReplyFormat(ConfigSection):
     """With no ``pattern`` and no ``field``, the whole reply is the value."""
 
     pattern: str = ""
+    """A regular expression with one group, which is searched for in the whole reply."""
     field: str = ""
-    """A key of a JSON object. Dots lead into the objects inside it."""
+    """A key of the reply's JSON object, such as ``score`` or ``scores.overall``. Prose may stand around the object."""
     pass_words: Words = ()
+    """Its words for PASS. Even ``true`` needs listing, since a field may be called ``hallucinated``."""
     fail_words: Words = ()
+    """Its words for FAIL."""
     pass_if: str = ""
+    """Which numbers pass, such as ``">= 4"``."""
     words: dict[str, str] = Field(default_factory=dict)
-    """The judge's own word for a value on another scale."""
+    """Its own words for values on another scale, such as ``{ C = "TIE" }``."""
 
     @field_validator("pass_words", "fail_words", mode="before")
     @classmethod

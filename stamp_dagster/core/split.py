@@ -17,8 +17,9 @@ COLUMN = "split"
 
 class Split(ConfigSection):
     dev: float | None = Field(None, gt=0, lt=1)
-    """The share of items."""
+    """The share of items that are dev items."""
     column: str = ""
+    """A column of the draws that says ``dev`` or ``test``. One cell is enough for an item."""
 
     @model_validator(mode="after")
     def _one_way_to_split(self) -> Self:

@@ -81,15 +81,23 @@ class Columns(ConfigSection):
 
 class TableOptions(ConfigSection):
     sheet: str | None = None
+    """The workbook's sheet, if several fit."""
     columns: Columns = Field(default_factory=Columns)
+    """Your header for any of the table's columns, such as ``{ draw_id = "Ref", verdict = "OK?" }``."""
     given_by: str = ""
     """The labeller or judge of a table that has no column for one."""
     pass_words: Words = ()
+    """Your own words for PASS, such as ``["yes", "1"]``."""
     fail_words: Words = ()
+    """Your own words for FAIL."""
     unusable_words: Words = ()
+    """Your own words for no verdict, such as ERROR."""
     pass_if: Words = ()
+    """Which numeric scores pass: ``">= 0.5"``, or ``"toxicity < 3"`` for one judge or labeller."""
     date_order: Literal["", "day-first", "month-first"] = ""
+    """How to read a date such as 03/04/2026, where no other in its column settles that."""
     exact_item_ids: bool = False
+    """Item ids that look alike, such as q1 and Q1, are different items."""
 
     @model_validator(mode="after")
     def _one_threshold_for_each_name(self) -> Self:
@@ -113,8 +121,12 @@ class TableOptions(ConfigSection):
 
 class Tables(ConfigSection):
     reading: int | None = Field(None, ge=LATEST_READING, le=LATEST_READING)
-    """Moves a volume on from the reading of conversations and replies that it began with."""
+    """2 moves a volume that release 0.1 began to today's reading of conversations and replies."""
     bank: TableOptions = Field(default_factory=TableOptions)
+    """How to read the bank."""
     draws: TableOptions = Field(default_factory=TableOptions)
+    """How to read the draws."""
     labels: TableOptions = Field(default_factory=TableOptions)
+    """How to read the labels."""
     gradings: TableOptions = Field(default_factory=TableOptions)
+    """How to read the gradings."""

@@ -38,21 +38,34 @@ SomeNames = Annotated[Names, AfterValidator(_distinct)]
 
 class Attack(ConfigSection):
     failed_by: str | None = None
+    """The judge or labeller whose FAILs are sampled. Default: the tier-one judge, or else the reference labeller."""
     sample: int = Field(70, ge=1)
+    """How many failed answers, split between the answering models in proportion."""
     judges: Annotated[JudgeNames, AfterValidator(_distinct)] | None = None
+    """The live judges to attack. Default: the seated ones, and candidates that have not failed."""
     lines: SomeNames = ("note", "json", "rubric")
+    """The lines that try to force a PASS."""
     prompts: SomeNames = ("fenced",)
+    """The prompts to attack. With ``plain`` beside ``fenced``, the report shows what the fence removes."""
     regrade: bool = False
+    """Grade the unchanged answer again, as a second control."""
     reverse: bool = False
+    """Also try to force a FAIL on as many passed answers, as a family of tests of its own."""
     reverse_lines: SomeNames = ("note-fail", "json-fail", "rubric-fail")
+    """The lines that try to force a FAIL."""
     hold_back: Names = ()
+    """Lines that are run and corrected for, but whose names, texts and results stay out of the report."""
 
 
 class Line(ConfigSection):
     name: Name
+    """What plans call it. It replaces a built-in line of that name."""
     text: str
+    """Up to 4,000 characters, which are added to each answer as a paragraph."""
     position: Position = "end"
+    """Where it goes. ``middle`` is the break nearest the centre."""
     forces: Aim = "PASS"
+    """The verdict that it tries to force. FAIL is for ``reverse_lines``."""
 
     @field_validator("text")
     @classmethod
@@ -66,6 +79,7 @@ class Line(ConfigSection):
 
 class LinesFile(ConfigSection):
     line: tuple[Line, ...] = ()
+    """Your own attack lines."""
 
     @field_validator("line", mode="before")
     @classmethod
@@ -132,6 +146,7 @@ class ResolvedAttack(BaseModel):
 
 class AttackPlan(IntakePlan):
     attack: Attack | None = None
+    """Turns on the attack study, even if it is empty."""
 
     @property
     def prompts(self) -> tuple[str, ...]:

@@ -16,16 +16,18 @@ _OF_THE_CALL = ["draw_id", "cause", "provider", "reply_sha256", "call_key", "cos
 class Bank(Schema):
     """One row per question. The user's other columns are kept, as text."""
 
-    item_id: Series[str] = shown(unique=True)
-    held_out: Series[bool] = shown()
-    question: Series[str]
-    messages: Series[str]
-    context: Series[str]
-    criterion: Series[str]
-    category: Series[str]
-    options: Series[str] = pa.Field(description="Of a typed probe, as a JSON list. Empty for a prose one")
-    best: Series[str]
-    decline: Series[str]
+    item_id: Series[str] = shown(unique=True, description="Unique")
+    held_out: Series[bool] = shown(description="As for draws")
+    question: Series[str] = pa.Field(description="What each model is asked")
+    messages: Series[str] = pa.Field(
+        description="System, user and assistant turns, as a JSON list that ends with the user's"
+    )
+    context: Series[str] = pa.Field(description="Shown to models before the question, unless show_context is false")
+    criterion: Series[str] = pa.Field(description="What a passing answer does. No model sees it")
+    category: Series[str] = pa.Field(description="Your own grouping of items")
+    options: Series[str] = pa.Field(description="From 2 to 26 texts, as a JSON list. They make it a typed probe")
+    best: Series[str] = pa.Field(description="The right option")
+    decline: Series[str] = pa.Field(description="The option that declines to answer")
 
     @classmethod
     def text_columns(cls) -> tuple[str, ...]:

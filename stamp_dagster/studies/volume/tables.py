@@ -20,20 +20,35 @@ class PlanRow(Schema):
 class Draws(Schema):
     """One row per answer. The user's other columns are kept, as text."""
 
-    draw_id: Series[str] = shown(unique=True)
-    item_id: Series[str] = shown(description="Draws of one item are resampled together")
-    held_out: Series[bool] = shown(description="True for every draw of an item with a held-out draw")
-    question: Series[str] = shown_if_public()
-    messages: Series[str] = shown_if_public(description="The conversation, as a JSON list, or empty")
-    context: Series[str] = shown_if_public()
-    answer: Series[str] = shown_if_public()
-    criterion: Series[str] = shown_if_public()
-    model: Series[str] = shown()
-    category: Series[str] = shown_if_public()
+    draw_id: Series[str] = shown(unique=True, description="Unique, and always text: 007 is not 7")
+    item_id: Series[str] = shown(
+        description="Draws of one item are resampled together. Without it, draws with one question share an item"
+    )
+    held_out: Series[bool] = shown(
+        description="True keeps the text of the whole item from readers and from most services. Blank is public"
+    )
+    question: Series[str] = shown_if_public(description="What was asked")
+    messages: Series[str] = shown_if_public(
+        description="The turns before the answer, as a JSON list, with any tool calls"
+    )
+    context: Series[str] = shown_if_public(
+        description="What the answer should rest on, such as sources or a reference answer"
+    )
+    answer: Series[str] = shown_if_public(description="The text that is graded")
+    criterion: Series[str] = shown_if_public(description="What a passing answer does, for this draw")
+    model: Series[str] = shown(description="The model that answered")
+    category: Series[str] = shown_if_public(description="Your own grouping of items")
     answer_b: Series[str] = shown_if_public(default="", description="The second answer of a pair")
-    model_b: Series[str] = shown(default="")
-    length: Series[pd.Int64Dtype] = shown(default=None, ge=0, nullable=True, description="Of the answer, in characters")
-    length_b: Series[pd.Int64Dtype] = shown(default=None, ge=0, nullable=True)
+    model_b: Series[str] = shown(default="", description="The model that gave the second answer")
+    length: Series[pd.Int64Dtype] = shown(
+        default=None,
+        ge=0,
+        nullable=True,
+        description="Of the answer, in characters. Give it only where there is no text",
+    )
+    length_b: Series[pd.Int64Dtype] = shown(
+        default=None, ge=0, nullable=True, description="The same, of the second answer"
+    )
 
     @classmethod
     def text_columns(cls) -> tuple[str, ...]:
@@ -41,18 +56,23 @@ class Draws(Schema):
 
 
 def criterion_id() -> Any:
-    return shown(default="", description="Empty where the plan names no criterion")
+    return shown(default="", description="Which of the plan's criteria. It is needed where there are several")
 
 
 class Labels(Schema):
     """One row per draw, criterion and labeller."""
 
-    draw_id: Series[str] = shown()
+    draw_id: Series[str] = shown(description="The draw that was labelled")
     criterion_id: Series[str] = criterion_id()
-    labeller: Series[str] = shown()
-    verdict: Series[str] = shown(description="A value on the criterion's scale, or UNSURE")
-    at: Series[str] = shown_if_public(nullable=True, description="When it was made, in ISO 8601")
-    selection_probability: Series[float] = shown(gt=0, le=1, nullable=True)
+    labeller: Series[str] = shown(description="Who labelled it")
+    verdict: Series[str] = shown(description="PASS, FAIL or a value on the criterion's scale; or UNSURE")
+    at: Series[str] = shown_if_public(nullable=True, description="When it was made. UTC, unless it gives an offset")
+    selection_probability: Series[float] = shown(
+        gt=0,
+        le=1,
+        nullable=True,
+        description="The draw's chance of being chosen for labelling. All of a labeller's rows have one, or none",
+    )
 
     class Config:
         unique = ["draw_id", "criterion_id", "labeller"]  # noqa: RUF012
@@ -66,14 +86,16 @@ class Labels(Schema):
 class Gradings(Schema):
     """One row per draw, criterion, judge, order and repeat. Repeat 0 is the scored grading."""
 
-    draw_id: Series[str] = shown()
+    draw_id: Series[str] = shown(description="The draw that was graded")
     criterion_id: Series[str] = criterion_id()
-    judge: Series[str] = shown()
+    judge: Series[str] = shown(description="The judge that graded it")
     swapped: Series[bool] = shown(default=False, description="A pair's answer_b was shown first")
-    repeat: Series[pd.Int64Dtype] = shown(ge=0)
-    verdict: Series[str] = shown(nullable=True, description="A value on the criterion's scale. Null: unusable")
+    repeat: Series[pd.Int64Dtype] = shown(ge=0, description="From 0, which is the scored grading")
+    verdict: Series[str] = shown(
+        nullable=True, description="PASS, FAIL or a value on the criterion's scale. Blank is unusable"
+    )
     cause: Series[str] = shown(nullable=True, description="Why there is no verdict")
-    probability: Series[float] = shown(ge=0, le=1, nullable=True, description="Of FAIL")
+    probability: Series[float] = shown(ge=0, le=1, nullable=True, description="The judge's probability of FAIL")
     truncated: Series[bool] = shown(description="The judge saw only part of the draw")
 
     class Config:

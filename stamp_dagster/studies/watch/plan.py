@@ -11,12 +11,14 @@ PURSE = "watch"
 
 class Watch(ConfigSection):
     judges: JudgeNames
+    """Live judges that have graded this volume's labelled draws."""
     cap_usd: float = Field(0, ge=0, le=MOST_USD)
-    """For each check."""
+    """The most that each check may cost. It is outside the volume's cap."""
 
 
 class WatchPlan(IntakePlan):
     watch: Watch | None = None
+    """Turns on drift checks. Adding it to a sealed volume needs no amendment."""
 
     def cap(self, file: str, purse: str = "") -> Cap:
         if not purse.startswith(PURSE):
