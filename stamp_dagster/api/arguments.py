@@ -1,10 +1,7 @@
-"""What the Python interface is given, and messages that speak of its arguments and not of a command's options."""
+"""Checks and tidies what the Python interface is given."""
 
 import os
-import re
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +13,14 @@ Names = str | Sequence[str]
 Values = str | float | Sequence[str | float]
 Folder = str | os.PathLike[str] | None
 
-_ARGUMENTS = {
-    **{name: name for name in ("label", "item", "seated", "scale", "low", "high", "key")},
-    **{name: name.replace("-", "_") for name in ("pass-if", "exact-item-ids", "at-least")},
-    **{name: f"{name.replace('-', '_')}s" for name in ("judge", "column", "option")},
-    **{f"{name}-word": f"{name}_words" for name in ("pass", "fail", "unusable")},
-    "criterion": "criteria",
-}
-# A command in backticks, or a user's text in quotation marks, stays as it is.
-_OPTION = re.compile(rf"`[^`]*`|(?<!\w)'[^']*'|--({'|'.join(_ARGUMENTS)})(?![\w-])(?: ('[^']*'|score\b))?")
+
+def wrong_type(argument: str, takes: str, given: object, remedy: str = "") -> InputError:
+    return InputError(f"{argument} takes {takes}, and was given {_kind_of(given)}. {remedy}".strip())
+
+
+def _kind_of(given: object) -> str:
+    name = type(given).__name__
+    return "None" if given is None else f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
 
 
 def several(values: Any) -> list[Any]:
@@ -37,27 +33,20 @@ def texts(values: Values | None) -> list[str]:
     return list(map(as_text, several(values)))
 
 
-def workspace_at(folder: Folder) -> Workspace:
-    return Workspace.current() if folder is None else Workspace(Path(folder).expanduser().resolve())
+def as_mapping(given: object, argument: str, remedy: str = "") -> Mapping[Any, Any]:
+    if not isinstance(given, Mapping | None):
+        raise wrong_type(argument, "a dict", given, remedy)
+    return given or {}
 
 
-def in_arguments(message: str) -> str:
-    def respelt(found: re.Match[str]) -> str:
-        value = (found[2] or "").strip("'")
-        return found[0] if not found[1] else f"{_ARGUMENTS[found[1]]}=" + (f'"{value}"' if value else "...")
-
-    return _OPTION.sub(respelt, message)
+def as_path(given: object, argument: str) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise wrong_type(argument, "a path", given)
+    return Path(given).expanduser()
 
 
-@contextmanager
-def naming_arguments(reword: Callable[[str], str] = in_arguments) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(*map(reword, error.problems)) from None
-
-
-def warn_caller(messages: Iterable[str], reword: Callable[[str], str] = in_arguments) -> None:
-    """At the line that called the public function that calls this."""
-    for message in messages:
-        warnings.warn(reword(message), stacklevel=3)
+def workspace_for(volume: object, folder: Folder, argument: str = "volume") -> Workspace:
+    """The workspace in ``folder``, or else the current one, once ``volume`` is known to be text."""
+    if not isinstance(volume, str):
+        raise wrong_type(argument, "the name of a folder under assets/, as a str", volume)
+    return Workspace.current() if folder is None else Workspace(as_path(folder, "workspace").resolve())

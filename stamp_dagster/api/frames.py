@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stamp_dagster.api.arguments import wrong_type
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.results import Results
 from stamp_dagster.core.words import FAIL, PASS, squash
@@ -22,15 +23,15 @@ _COUNTS = ("caught", "false_fails", "unusable")
 def as_frame(given: object, argument: str) -> pd.DataFrame:
     """With its rows numbered from 0, and a named index as a column."""
     if not isinstance(given, pd.DataFrame):
-        raise InputError(f"{argument} takes a pandas DataFrame, and was given a {type(given).__name__}.")
+        raise wrong_type(argument, "a pandas DataFrame", given)
     named = [name for name in given.index.names if name is not None and name not in given.columns]
     table = (given.reset_index(named) if named else given).reset_index(drop=True)
     return table.set_axis([as_text(name).strip() for name in table], axis="columns")
 
 
-def as_sheet(table: pd.DataFrame, name: str = "DataFrame") -> Sheet:
+def as_sheet(table: pd.DataFrame) -> Sheet:
     cells = table.astype(object).where(table.notna(), "").map(_as_cell).astype("str")
-    return Sheet(name, cells, header_row=0)
+    return Sheet("DataFrame", cells, header_row=None)
 
 
 def _as_cell(value: Any) -> str:
@@ -70,7 +71,8 @@ def summary(figures: pd.DataFrame) -> pd.DataFrame:
         row = {"judge": found[2], "criterion": found[1]} | _about(figures, found[0].removesuffix("outcome"))
         rows.append(row | {"overall": figures["value"].get(f"intake/{found[2]}/outcome")})
     index = ["judge", "criterion"] if by_criterion else ["judge"]
-    columns = ["outcome", *["overall"] * bool(by_criterion), "score", "value", "low", "high", "n"]
+    columns = ["outcome", "overall"] if by_criterion else ["outcome"]
+    columns += ["score", "value", "low", "high", "n"]
     columns += [name for name in _COUNTS if any(name in row for row in rows)]
     table = pd.DataFrame(rows, columns=[*index, *columns, "exploratory", "note"]).set_index(index)
     return table.astype({"value": float} | {name: "Int64" for name in ("n", *_COUNTS) if name in table})

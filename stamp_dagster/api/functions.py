@@ -62,7 +62,9 @@ def with_gradings(
 def _whole_draws(volume: Volume[IntakeStudy], options: TableOptions) -> pd.DataFrame:
     """A sheet's volume has read only the columns that scoring needs."""
     problems = Problems()
-    draws = draws_in(Sheet("DataFrame", volume.draws.select_dtypes(exclude="number"), 0), options, problems)
+    draws = draws_in(
+        Sheet("DataFrame", volume.draws.select_dtypes(exclude="number"), header_row=None), options, problems
+    )
     if not draws["answer"].any():
         problems.add("judges", "a function needs the answers. Add an answer column, or name yours with --column.")
     if draws["held_out"].any():

@@ -1,17 +1,16 @@
 """``make_volume``: a volume's folder, and its judges' files, from DataFrames and dicts."""
 
 import filecmp
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from stamp_dagster.api.arguments import Folder, Names, naming_arguments, texts, warn_caller, workspace_at
+from stamp_dagster.api.arguments import Folder, Names, as_mapping, texts, workspace_for, wrong_type
 from stamp_dagster.api.frames import as_frame, as_sheet, boolean_verdicts, with_booleans_as
+from stamp_dagster.api.messages import for_new_volume, reworded_errors, warn_caller
 from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.section import judge_name
 from stamp_dagster.core.settings import Workspace
@@ -48,13 +47,13 @@ def make_volume(
     """
     from stamp_dagster.pipeline import read_volume
 
-    paths = workspace_at(workspace)
+    paths = workspace_for(name, workspace, "name")
     check_volume_name(name)
-    plan = dict(_as_mapping(plan, "plan"))
-    judges = {_judge_name(one): keys for one, keys in _as_mapping(judges, "judges").items()}
-    tables, rows_of = _tables(as_frame(draws, "draws"), {"labels": labels, "gradings": gradings}, plan)
-    if judges and _inner(plan, "judges") is None:
-        recorded = _column(tables["gradings"], "judge", plan, "gradings") if "gradings" in tables else None
+    plan = dict(as_mapping(plan, "plan"))
+    judges = {_judge_name(one): keys for one, keys in as_mapping(judges, "judges", _A_FUNCTION).items()}
+    tables, stacked_rows = _tables(as_frame(draws, "draws"), {"labels": labels, "gradings": gradings}, plan)
+    if judges and _setting(plan, "judges") is None:
+        recorded = _header(tables["gradings"], "judge", plan, "gradings") if "gradings" in tables else None
         names = texts(tables["gradings"][recorded].dropna().unique()) if recorded else []
         plan["judges"] = {"candidates": [*dict.fromkeys([*names, *judges])]}
     files: dict[str, Iterable[str]] = {
@@ -64,12 +63,12 @@ def make_volume(
     files |= {f"resources/judges/{one}.toml": _toml(keys, f"judges[{one!r}]") for one, keys in judges.items()}
     if not paths.assets.is_dir():
         make_workspace(paths.root, examples=False)
-    reword = partial(_in_arguments, name, rows_of, judges)
+    reword = for_new_volume(paths, name, stacked_rows, judges)
 
     def read_back(draft: Workspace) -> Volume[Study]:
         _refuse_overwriting(paths, draft, name, list(files), replace)
         _link_resources(paths, draft)
-        with naming_arguments(reword):
+        with reworded_errors(reword):
             return read_volume(draft, name, enforce=False)
 
     warn_caller(write_new_volume(paths, name, files, read_back).study.warnings, reword)
@@ -85,6 +84,8 @@ def _refuse_overwriting(workspace: Workspace, draft: Workspace, name: str, files
 
 
 def _link_resources(workspace: Workspace, draft: Workspace) -> None:
+    """Let the draft see the workspace's judges and prompts, besides its own."""
+
     def link(source: str, target: str) -> None:
         if not Path(target).exists():
             Path(target).symlink_to(source)
@@ -97,8 +98,9 @@ def _tables(
     draws: pd.DataFrame, verdicts: Mapping[str, Any], plan: Settings
 ) -> tuple[dict[str, pd.DataFrame], dict[str, int]]:
     """Each table, and for those that were columns of ``draws``, its number of rows."""
-    if not (ids := _column(draws, "draw_id", plan, "draws")):
-        draws = draws.assign(**{(ids := "draw_id"): [f"row-{number}" for number in draws.index]})
+    if not (ids := _header(draws, "draw_id", plan, "draws")):
+        ids = "draw_id"
+        draws = draws.assign(draw_id=[f"row-{number}" for number in draws.index])
     tables = {}
     taken = []
     for part, given in verdicts.items():
@@ -112,8 +114,8 @@ def _tables(
             ]
             tables[part] = pd.concat(stacked, ignore_index=True)
     for part, table in tables.items():
-        words = (texts(_inner(plan, "tables", part, key)) for key in ("pass_words", "fail_words"))
-        if header := _column(table, "verdict", plan, part):
+        words = (texts(_setting(plan, "tables", part, key)) for key in ("pass_words", "fail_words"))
+        if header := _header(table, "verdict", plan, part):
             table[header] = with_booleans_as(boolean_verdicts(*words), table[header])
     if len(taken) > len(set(taken)):
         raise InputError("labels and gradings name the same column, which can't be both. Choose one.")
@@ -123,7 +125,7 @@ def _tables(
 
 def _own_columns(draws: pd.DataFrame, given: object, argument: str) -> list[str]:
     if not isinstance(given, str | list | tuple | pd.Index):
-        raise InputError(f"{argument} takes a DataFrame, or names of columns, and was given a {type(given).__name__}.")
+        raise wrong_type(argument, "a DataFrame, or names of columns", given)
     for one in (names := texts(given)):  # type: ignore[arg-type]
         if list(draws).count(one) != 1:
             remedy = suggest(one, map(str, draws)) or " Name one of its columns."
@@ -131,23 +133,18 @@ def _own_columns(draws: pd.DataFrame, given: object, argument: str) -> list[str]
     return list(dict.fromkeys(names))
 
 
-def _column(table: pd.DataFrame, name: str, plan: Settings, part: str) -> str | None:
-    typed = as_text(_inner(plan, "tables", part, "columns", name)) or name
+def _header(table: pd.DataFrame, name: str, plan: Settings, part: str) -> str | None:
+    """The table's header for a known column, which the plan may give another name."""
+    typed = as_text(_setting(plan, "tables", part, "columns", name)) or name
     return as_sheet(table.head(0)).find(typed)
 
 
-def _inner(settings: Any, *keys: str) -> Any:
+def _setting(settings: Any, *keys: str) -> Any:
+    """The value at this path of keys, however they are spelt. None if there is none."""
     for key in keys:
         found = settings.items() if isinstance(settings, Mapping) else ()
         settings = next((value for typed, value in found if squash(str(typed)) == squash(key)), None)
     return settings
-
-
-def _as_mapping(given: object, argument: str) -> Mapping[Any, Any]:
-    if not isinstance(given, Mapping | None):
-        how = f" {_A_FUNCTION}" * argument.startswith("judges")
-        raise InputError(f"{argument} takes a dict, and was given a {type(given).__name__}.{how}")
-    return given or {}
 
 
 def _judge_name(name: object) -> str:
@@ -166,7 +163,7 @@ def _lines(table: pd.DataFrame) -> Iterator[str]:
 
 def _toml(settings: object, argument: str) -> list[str]:
     try:
-        return [write_toml(_without_none(_as_mapping(settings, argument)))]
+        return [write_toml(_without_none(as_mapping(settings, argument, _A_FUNCTION)))]
     except TypeError as error:
         raise InputError(
             f"{argument} holds a value that a settings file can't. Give text, numbers, booleans, dates, lists and "
@@ -177,24 +174,3 @@ def _toml(settings: object, argument: str) -> list[str]:
 def _without_none(settings: Mapping[Any, Any]) -> dict[Any, Any]:
     given = {key: value for key, value in settings.items() if value is not None}
     return {key: _without_none(value) if isinstance(value, Mapping) else value for key, value in given.items()}
-
-
-def _in_arguments(name: str, rows_of: Mapping[str, int], judges: Settings, message: str) -> str:
-    """A file's lines count from 1, and a DataFrame's rows from 0."""
-
-    def table(found: re.Match[str]) -> str:
-        size = rows_of.get(found[1])
-
-        def row(line: re.Match[str]) -> str:
-            return str((int(line[0]) - 1) % size if size else int(line[0]) - 1)
-
-        return found[1] + re.sub(r"\d+", row, found[2] or "")
-
-    folder = re.escape(f"assets/{name}/")
-    message = re.sub(rf"{folder}(\w+)\.jsonl(, rows? \d+(?:, \d+)*)?", table, message)
-    message = re.sub(rf"{folder}volume\.toml(?:, line \d+)?", "plan", message)
-    for judge in judges:
-        message = re.sub(
-            re.escape(f"resources/judges/{judge}.toml") + r"(?:, line \d+)?:", f"judges[{judge!r}]:", message
-        )
-    return message

@@ -7,9 +7,10 @@ from dataclasses import replace
 import pandas as pd
 from pydantic import ValidationError
 
-from stamp_dagster.api.arguments import Names, Values, naming_arguments, several, texts, warn_caller
+from stamp_dagster.api.arguments import Names, Values, as_mapping, several, texts
 from stamp_dagster.api.frames import BOOLEANS, as_frame, as_sheet, as_table, boolean_verdicts, with_booleans_as
 from stamp_dagster.api.functions import Function, name_of, refuse_bad_timeout, with_gradings
+from stamp_dagster.api.messages import for_score, reworded_errors, warn_caller
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.plan import DEFAULT_SEED
 from stamp_dagster.core.results import Results
@@ -62,15 +63,16 @@ def score(
     is its position, from 0.
     """
     table = as_frame(dataframe, "score")
+    _refuse_values(table, label=label, item=item, judges=judges, seated=seated)
     refuse_bad_timeout(timeout_seconds)
     names, functions = _split_judges(judges)
-    with naming_arguments():
+    with reworded_errors(for_score):
         reading = table_options(
             pass_words=texts(pass_words),
             fail_words=texts(fail_words),
             unusable_words=texts(unusable_words),
             pass_if=texts(pass_if),
-            columns=dict(columns or {}),
+            columns={as_text(name): header for name, header in as_mapping(columns, "columns").items()},
             exact_item_ids=exact_item_ids,
         )
         layout = Layout(texts(label), None if item is None else as_text(item), names, texts(seated))
@@ -85,8 +87,15 @@ def score(
         results = score_volume(with_gradings(volume, functions, reading, timeout_seconds) if functions else volume)
     outcomes = {judge.name: results.of(judge.name, "outcome") for judge in results.judges}
     about_passes = [f"{name} passes. {one['warning']}" for name, one in outcomes.items() if one.get("warning")]
-    warn_caller((*results.warnings, *about_passes))
+    warn_caller((*results.warnings, *about_passes), for_score)
     return as_table(results)
+
+
+def _refuse_values(table: pd.DataFrame, **arguments: object) -> None:
+    """Other libraries take ``frame["human"]`` where this one takes ``"human"``."""
+    for argument, given in arguments.items():
+        if isinstance(given, pd.Series) and len(given) == len(table) and not given.isin(table.columns).all():
+            raise InputError(f"{argument} takes a column's name, and was given a column's values. Give the name.")
 
 
 def _split_judges(judges: Judges | None) -> tuple[list[str], dict[str, Function]]:
@@ -139,7 +148,7 @@ def plan_for_sheet(layout: Layout, seed: int | None, at_least: Mapping[str, obje
         intake = Intake(at_least=read_bars({} if at_least is None else at_least))
         refuse_idle_bars(intake.at_least, [layout.scale])
     except ValueError as error:
-        raise InputError(f"Your own bars: {error}") from error
+        raise InputError(f"Your own bars, in --at-least: {error}") from error
     try:
         return IntakePlan(seed=DEFAULT_SEED if seed is None else seed).model_copy(update={"intake": intake})
     except ValidationError as error:

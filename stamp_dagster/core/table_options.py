@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator
 
 from stamp_dagster.core.errors import quote
 from stamp_dagster.core.section import ConfigSection, Words
@@ -99,12 +99,13 @@ class TableOptions(ConfigSection):
     exact_item_ids: bool = False
     """Item ids that look alike, such as q1 and Q1, are different items."""
 
-    @model_validator(mode="after")
-    def _one_threshold_for_each_name(self) -> Self:
-        names = [squash(one.name) for one in self.thresholds]
+    @field_validator("pass_if")
+    @classmethod
+    def _one_threshold_for_each_name(cls, rules: tuple[str, ...]) -> tuple[str, ...]:
+        names = [squash(Threshold.parse(rule).name) for rule in rules]
         if len(set(names)) < len(names):
             raise ValueError("two thresholds cover the same scores. Keep one, or put a judge's name before each.")
-        return self
+        return rules
 
     @property
     def thresholds(self) -> list[Threshold]:

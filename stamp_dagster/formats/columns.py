@@ -42,7 +42,7 @@ def rename_columns(sheet: Sheet, own: Mapping[str, str], known: Sequence[str]) -
             problems.add(sheet.name, f"this table has no use for {name}. Its columns are {', '.join(known)}.")
         elif (header := sheet.find(typed)) is None:
             remedy = other_headers(sheet, typed, [*known, *own.values()])
-            problems.add(sheet.name, f"there is no column {quote(typed)} for {name}.{remedy}", [sheet.header_row])
+            problems.add(sheet.header_place, f"there is no column {quote(typed)} for {name}.{remedy}")
         elif found.setdefault(header, name) != name:
             problems.add(sheet.name, f"column {quote(header)} can't be both {found[header]} and {name}. Choose one.")
     problems.raise_if_any()
@@ -64,7 +64,7 @@ def name_columns(sheet: Sheet, required: Sequence[str], optional: Sequence[str],
     for header in sheet.headers:
         name = known.get(squash(header), header)
         if name in names and name in known.values():
-            faults.add(sheet.name, f"there are two {quote(name)} columns. Keep one.", [sheet.header_row])
+            faults.add(sheet.header_place, f"there are two {quote(name)} columns. Keep one.")
         while name.casefold() in taken:  # The warehouse ignores letter case in column names.
             name += "_"
         taken.add(name.casefold())
@@ -74,7 +74,7 @@ def name_columns(sheet: Sheet, required: Sequence[str], optional: Sequence[str],
         if name not in names:
             remedy = other_headers(sheet, name, known, others or names)
             remedy += " Add or rename it, or name yours: with --column, or with columns under [tables] in a plan."
-            faults.add(sheet.name, f"there is no {quote(name)} column.{remedy}", [sheet.header_row])
+            faults.add(sheet.header_place, f"there is no {quote(name)} column.{remedy}")
     faults.raise_if_any()
     absent = [name for name in optional if name not in names]
     for name in absent:

@@ -55,7 +55,7 @@ def refuse_swallowing_header(sheet: Sheet) -> None:
     text = "".join(sheet.headers)
     if sheet.raw.separator and "\n" in text and text.count(sheet.raw.separator) >= max(1, len(sheet.headers) - 3):
         what = "the header seems to have swallowed rows. Remove its stray quotation marks, or its line breaks."
-        raise InputError(f"{place(sheet.name, [sheet.header_row])}: {what}")
+        raise InputError(f"{sheet.header_place}: {what}")
 
 
 def check_quotes(sheet: Sheet, at: int, holds_out: Callable[[str], bool], problems: Problems) -> None:
@@ -112,7 +112,7 @@ def _refuse_hidden_flag_column(sheet: Sheet) -> None:
     below = (_names_flag(column.iloc[0]) and (column == column.iloc[0]).sum() == 1 for column in columns)
     if any(map(_names_flag, sheet.raw.above)) or any(below):
         what = "a row next to the header names held_out, and the header does not. Make the header one row."
-        raise InputError(f"{place(sheet.name, [sheet.header_row])}: {what}")
+        raise InputError(f"{sheet.header_place}: {what}")
 
 
 def _names_flag(text: str) -> bool:

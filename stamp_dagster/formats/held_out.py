@@ -69,4 +69,4 @@ def _refuse_near_held_out(sheet: Sheet, problems: Problems) -> None:
         if header != "held_out" and hints_at_held_out(header):
             column = quote(header) if len(header) <= LONGEST_NAME and header.isprintable() else number
             what = f"column {column} nearly spells held_out. Name it held_out, or something unlike it."
-            problems.add(sheet.name, what, [sheet.header_row])
+            problems.add(sheet.header_place, what)

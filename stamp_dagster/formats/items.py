@@ -17,8 +17,8 @@ from stamp_dagster.formats.conversations import read_conversation
 from stamp_dagster.formats.sheets import Sheet, texts_of
 
 _IF_DISTINCT = (
-    "Spell them alike. If they are two items, set exact_item_ids = true under [tables.draws] in the plan, "
-    "or give --exact-item-ids."
+    "Spell them alike. If they are two items, say so with --exact-item-ids, or with exact_item_ids = true under "
+    "[tables.draws] in the plan."
 )
 _MOST_SHOWN = 100
 

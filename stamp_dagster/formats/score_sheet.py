@@ -104,7 +104,7 @@ def split_verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems
         who, criterion, swapped = layout.parts(header)
         if not (criterion or rows.criteria or len(layout.criteria) < 2):
             what = f"column {quote(header)} names no criterion. Put one of {', '.join(layout.criteria)} in its header."
-            problems.add(sheet.name, what, [sheet.header_row])
+            problems.add(sheet.header_place, what)
         words = column_words(options, header, labels=labels, scale=layout.scale)
         return rows.keys.assign(
             who=spellings.setdefault(squash(who), who) if layout.criteria or swapped else who,
@@ -179,10 +179,10 @@ def _find_columns(sheet: Sheet, names: Sequence[str], layout: Layout) -> dict[st
     for name in names:
         if name not in found:
             remedy = other_headers(sheet, name, [*KNOWN, *names])
-            problems.add(sheet.name, f"there is no column {quote(name)}.{remedy}", [sheet.header_row])
+            problems.add(sheet.header_place, f"there is no column {quote(name)}.{remedy}")
     problems.raise_if_any()  # The row that was taken for the header may be data, which is not to be quoted.
     for header in sorted(header for header, count in Counter(sheet.headers).items() if count > 1):
-        problems.add(sheet.name, f"two columns are called {quote(header)}. Rename one.", [sheet.header_row])
+        problems.add(sheet.header_place, f"two columns are called {quote(header)}. Rename one.")
     if sheet.cells.empty:
         problems.add(sheet.name, "it has a header and no rows. Add a row for each draw.")
     problems.raise_if_any()

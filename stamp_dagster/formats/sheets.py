@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stamp_dagster.core.errors import quote
+from stamp_dagster.core.errors import place, quote
 from stamp_dagster.core.words import squash
 from stamp_dagster.formats.marks import speaks_of_held_out
 
@@ -34,7 +34,8 @@ class Sheet:
 
     name: str
     cells: pd.DataFrame
-    header_row: int = 1
+    header_row: int | None = 1
+    """None for a DataFrame, whose header is no row."""
     raw: RawRows = field(default_factory=RawRows)
     about_held_out: bool = False
     """Its rows may be about draws that another table holds out."""
@@ -42,6 +43,11 @@ class Sheet:
     @property
     def headers(self) -> list[str]:
         return list(map(str, self.cells.columns))
+
+    @property
+    def header_place(self) -> str:
+        """Where a problem with the header is."""
+        return self.name if self.header_row is None else place(self.name, [self.header_row])
 
     @cached_property
     def private(self) -> bool:

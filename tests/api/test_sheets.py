@@ -48,7 +48,7 @@ def test_a_missing_score_is_unusable_and_a_doubt_is_a_warning():
 def test_a_volumes_tables_and_figures_load_and_stale_ones_are_not_passed_off(stamp, root):
     folder = small_volume(root, "v")
     assert set(load_tables("v")) == {"draws", "labels", "gradings"}
-    with pytest.raises(InputError, match="stamp run"):
+    with pytest.raises(InputError, match=r'stamp_dagster\.run\("v"\)'):
         load_figures("v")
     stamp("run")
     tables = load_tables("v", root)
@@ -125,10 +125,26 @@ def test_a_function_sees_a_pair_in_both_orders():
         ({"answer": ""}, {"judges": len}, r"name yours with columns=\.\.\."),
         ({"len": True}, {"judges": ["len", len]}, "another judge or the label"),
         ({"j": 0.5}, {"judges": "j"}, r'pass_words=\.\.\..*pass_if="NAME>=0\.5".*scale="score"'),
-        ({"j": True}, {"label": None}, r"Name it with label=\.\.\."),
+        ({"j": True}, {"label": None}, r"Name it with label=\.\.\.$"),
+        ({"j": 0.5}, {"judges": "j"}, r'name their scale: with scale="score"\.$'),
+        ({"j": True}, {"label": ["ok", "j"]}, r"make a volume with make_volume, which takes labels=\[\.\.\.\]\.$"),
+        ({"j": True}, {"label": "okay"}, "^DataFrame: there is no column 'okay'"),
+        ({"j": True}, {"label": answers()["ok"]}, "^label takes a column's name"),
+        ({"j": True}, {"judges": answers()["ok"]}, "^judges takes a column's name"),
+        ({"j": True}, {"columns": "answer=Output"}, "^columns takes a dict, and was given a str"),
+        ({"j": True}, {"columns": {1: "answer"}}, "^The arguments: 'columns.1' is not a known key"),
+        ({"j": True}, {"pass_if": 0.5}, "^The arguments: pass_if: '0.5' is not a threshold"),
+        ({"j": True}, {"at_least": {"ac1": "high"}}, "in at_least=...: ac1 is 'high'"),
+        ({"j": True, "item_id": ["q", "Q"] * 12, "question": "?"}, {}, r"say so with exact_item_ids=True\.$"),
     ],
 )
 def test_errors_name_arguments(changes, given, said):
     with pytest.raises(InputError, match=said) as raised:
         score(answers().assign(**changes), **{"label": "ok"} | given)
     assert "--" not in str(raised.value)
+
+
+def test_a_users_own_text_is_not_reworded():
+    frame = answers().assign(j=True, **{"Jo's --label": 0.5})
+    with pytest.warns(UserWarning, match="""column "Jo's --label" is not .* add pass_if="Jo's --label>=0.5"\\.$"""):
+        score(frame, label="ok")
