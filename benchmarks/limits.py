@@ -127,7 +127,7 @@ def read(path):
     from stamp_dagster.core.plan import Plan
     from stamp_dagster.core.table_options import TableOptions
     from stamp_dagster.formats.draws import read_draws
-    from stamp_dagster.formats.importers.imported import ImportRequest
+    from stamp_dagster.formats.importers.request import ImportRequest
     from stamp_dagster.formats.importers.sources import gather
     from stamp_dagster.formats.toml import read_toml
     from stamp_dagster.formats.verdicts import read_gradings

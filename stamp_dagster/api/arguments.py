@@ -7,7 +7,7 @@ from typing import Any
 
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
-from stamp_dagster.formats.grids import as_text
+from stamp_dagster.formats.values import as_text
 
 Names = str | Sequence[str]
 Values = str | float | Sequence[str | float]

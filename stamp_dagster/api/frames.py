@@ -11,8 +11,8 @@ from stamp_dagster.api.arguments import wrong_type
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.results import Results
 from stamp_dagster.core.words import FAIL, PASS, squash
-from stamp_dagster.formats.grids import as_text
 from stamp_dagster.formats.sheets import Sheet
+from stamp_dagster.formats.values import as_text
 
 BOOLEANS = frozenset({"true", "false"})
 _OUTCOME = re.compile(r"(?:criteria/([^/]+)/)?intake/(.+)/outcome")

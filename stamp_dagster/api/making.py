@@ -18,9 +18,9 @@ from stamp_dagster.core.starter import make_workspace
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.volume import Volume, check_volume_name
 from stamp_dagster.core.words import squash
-from stamp_dagster.formats.grids import as_text
 from stamp_dagster.formats.new_volumes import parts_of, write_new_volume
 from stamp_dagster.formats.toml import write_toml
+from stamp_dagster.formats.values import as_text
 from stamp_dagster.record.seals import SealRecord
 
 Settings = Mapping[str, Any]

@@ -17,11 +17,12 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.table_options import TableOptions, Threshold
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import FAIL, PASS, squash
-from stamp_dagster.formats.grids import as_text
+from stamp_dagster.formats.layout import Layout, layout_on_scale, table_options
 from stamp_dagster.formats.long_scores import holds_long_scores
 from stamp_dagster.formats.marks import is_mark
-from stamp_dagster.formats.score_sheet import NEVER_JUDGES, Layout, layout_on_scale, table_options
+from stamp_dagster.formats.score_sheet import NEVER_JUDGES
 from stamp_dagster.formats.sheets import Sheet
+from stamp_dagster.formats.values import as_text
 from stamp_dagster.studies.intake.bars import read_bars, refuse_idle_bars
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.plan import Intake, IntakePlan, IntakeStudy

@@ -103,7 +103,7 @@ def _advance(instance: dg.DagsterInstance, workspace: Workspace, volume: str, wa
         watch.passage = Passage()
         watch.outputs = outputs_sign(workspace, volume)
         register(instance, freshness.study)
-        freshness.study.require_leave_to_call()
+        freshness.study.refuse_unsealed_calls()
         if not _should_run(instance, freshness, watch, changed=changed, due=due):
             return []
         return watch.passage.start(instance, freshness, legs_of(freshness.study))

@@ -255,7 +255,7 @@ class Caller:
             lock.release()
 
     def _send(self, stage: str, calls: list[PricedCall], answered: PricedCall | None) -> _Sent:
-        self.study.require_leave_to_call()
+        self.study.refuse_unsealed_calls()
         if self.watcher.interrupted:
             return _Sent(Stop(StopKind.INTERRUPT, INTERRUPTED))
         self.refuse_if_hosted()

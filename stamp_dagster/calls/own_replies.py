@@ -15,7 +15,7 @@ from stamp_dagster.core.reply_format import FREE_TEXT, ReplyFormat
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.words import fold
 from stamp_dagster.formats.cells import number_in
-from stamp_dagster.formats.grids import as_text
+from stamp_dagster.formats.values import as_text
 from stamp_dagster.formats.verdict_words import VerdictWords, grading
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 

@@ -16,6 +16,7 @@ from typer.core import TyperGroup, TyperOption
 from stamp_dagster import __version__
 from stamp_dagster.cli import (
     budget,
+    check,
     cluster,
     compare,
     explain,
@@ -43,7 +44,7 @@ WORK: dict[str, dict[str, Any]] = {
         "init": workspace.init,
         "import": importing.import_volume,
         "judge": judge.app,
-        "check": budget.check,
+        "check": check.check,
         "seal": seal.seal,
         "amend": seal.amend,
         "run": run.run,

@@ -1,63 +1,12 @@
-"""``stamp check`` and ``stamp budget``."""
+"""``stamp budget``."""
 
 from typing import Annotated
 
 import typer
 
-from stamp_dagster.cli.options import VolumeName, volume_name
+from stamp_dagster.cli.options import volume_name
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
-
-
-def check(name: VolumeName) -> None:
-    """Validate a volume, estimate its cost and suggest a cap. It counts cut draws too, and makes no paid call."""
-    from stamp_dagster.core.terminal import say
-    from stamp_dagster.core.words import counted
-    from stamp_dagster.pipeline import read_volume
-    from stamp_dagster.report.terminal import print_table
-    from stamp_dagster.studies import declared
-    from stamp_dagster.studies.grading.estimate import estimate_volume, spent_usd, suggested_cap_usd
-    from stamp_dagster.studies.grading.report import about_exposure, estimate_table
-    from stamp_dagster.studies.volume.report import about_split
-    from stamp_dagster.studies.volume.sealing import before_sealing
-    from stamp_dagster.studies.watch.check import about_cost
-
-    workspace = Workspace.current()
-    volume = read_volume(workspace, name)
-    study = volume.study
-    estimates = estimate_volume(workspace, volume, declared("budget", "cells_to_budget_for"))
-    sizes = (
-        *([] if volume.bank is None else [counted(len(volume.bank), "question"), counted(len(study.models), "model")]),
-        counted(len(volume.draws), "draw"),
-        counted(len(volume.labels), "label"),
-        counted(len(study.roster), "judge"),
-    )
-    say(f"{name} is valid: {', '.join(sizes)}.")
-    if study.split:
-        say(about_split(study.split))
-    for warning in (*study.warnings, *before_sealing(workspace, volume)):
-        say(f"Note: {warning}")
-    if not estimates:
-        return say("It calls no judge, so it costs nothing.")
-    if study.on_dev:
-        needs = ", and need exploratory = true" * (not study.may_call)
-        say(f"These calls are on dev items{needs}. Check {name} again once it is sealed.")
-    elif not study.may_call:
-        how = f"seal it (`stamp seal {name} --by NAME`) or set exploratory = true"
-        say(f"Before it can call a {study.whom_it_calls}, {how}.")
-    print_table(estimate_table(estimates))
-    if study.called and volume.to_come is not None and len(volume.to_come):
-        say(
-            "Answers still to come count at their model's max_tokens in a judge's worst case. Their cuts are not known."
-        )
-    if not any(one.allowance_usd for one in estimates):
-        return say("\nIts calls are free, so it needs no cap.")
-    spent = spent_usd(workspace, name)
-    cap = suggested_cap_usd(spent, estimates, study.plan.halt_at)
-    say(f"\nSuggested cap: cap_usd = {cap:.2f} (the plan has {study.plan.cap_usd:g}, and {spent:.4f} is spent).")
-    room = study.plan.cap_usd - spent
-    for sentence in (*about_exposure(estimates, room if room > 0 else cap - spent), *about_cost(workspace, volume)):
-        say(sentence)
 
 
 def budget(

@@ -42,10 +42,11 @@ def import_volume(
 
     It reads those of Inspect AI, promptfoo, Label Studio, Langfuse and Protocol STAMP, and overwrites nothing.
     """
-    from stamp_dagster.formats.importers.imported import ImportRequest
+    from stamp_dagster.formats.importers.request import ImportRequest
     from stamp_dagster.formats.importers.sources import gather
-    from stamp_dagster.formats.importers.writing import refuse_name, summary, write_volume
-    from stamp_dagster.formats.score_sheet import Layout, layout_on_scale, table_options
+    from stamp_dagster.formats.importers.summary import summary
+    from stamp_dagster.formats.importers.writing import refuse_name, write_volume
+    from stamp_dagster.formats.layout import Layout, layout_on_scale, table_options
     from stamp_dagster.pipeline import read_volume
 
     workspace = current_workspace()

@@ -70,7 +70,7 @@ def _require(option: str, value: float, least: float, most: float) -> float:
 
 
 def _from_labels(name: str, judge: str | None, criterion: str | None, chance: float) -> "Figure":
-    from stamp_dagster.formats.lengths import measured
+    from stamp_dagster.formats.lengths import as_stored
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.scales.pass_fail import PASS_FAIL
     from stamp_dagster.studies.intake.evidence import Evidence
@@ -93,7 +93,7 @@ def _from_labels(name: str, judge: str | None, criterion: str | None, chance: fl
         raise InputError(f"Labels are planned only for PASS and FAIL, and {name} has no criterion on that scale.")
     if len(chosen := [one for key, one in planned.items() if criterion in (None, key)]) != 1:
         raise InputError(f"Give --criterion one of {', '.join(planned)}." if any(planned) else "Leave out --criterion.")
-    evidence = Evidence(measured(volume).draws, volume.labels, latest_gradings(workspace, volume, last_stored))
+    evidence = Evidence(as_stored(volume).draws, volume.labels, latest_gradings(workspace, volume, last_stored))
     return plan_for_judge(study, evidence.on(chosen[0]), judge, chance)
 
 

@@ -41,7 +41,8 @@ def score(
     """Score the judges in one spreadsheet against a person's labels. It needs no workspace."""
     from stamp_dagster.api.sheets import plan_for_sheet, score_volume
     from stamp_dagster.core.disk import Source
-    from stamp_dagster.formats.score_sheet import Layout, layout_on_scale, open_sheet, table_options
+    from stamp_dagster.formats.layout import Layout, layout_on_scale, table_options
+    from stamp_dagster.formats.score_sheet import open_sheet
     from stamp_dagster.publishing.pages import print_results
     from stamp_dagster.studies.volume.sheet import sheet_as_volume
 

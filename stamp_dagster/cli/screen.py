@@ -22,7 +22,7 @@ def screen(
     from stamp_dagster.core.terminal import printable, say
     from stamp_dagster.core.words import counted
     from stamp_dagster.formats.draws import read_draws
-    from stamp_dagster.formats.score_sheet import table_options
+    from stamp_dagster.formats.layout import table_options
     from stamp_dagster.report.terminal import print_table
     from stamp_dagster.studies.screen.draws import flags_only, screen_draws
     from stamp_dagster.studies.screen.report import flag_table

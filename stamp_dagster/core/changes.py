@@ -31,6 +31,8 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drift:
+class ChangesSinceSeal:
     unplanned: list[Change]
+    """These need an amendment."""
     arrived: list[Change]
+    """Labels, verdicts and answers that the seal allowed for."""

@@ -12,3 +12,9 @@ def with_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
         while names[name].casefold() in (*columns, *(other.casefold() for other in names if other != name)):
             names[name] += " as given"
     return table.rename(columns=names).assign(**columns)
+
+
+def with_derived_columns(table: pd.DataFrame, **columns: "pd.Series[Any]") -> pd.DataFrame:
+    """As ``with_columns``, but a user's column that says just the same is not kept beside ours."""
+    same = [name for name, own in columns.items() if name in table and table[name].equals(own.astype("str").fillna(""))]
+    return with_columns(table.drop(columns=same), **columns)

@@ -10,7 +10,7 @@ from stamp_dagster.core.criterion_settings import Criteria
 from stamp_dagster.core.money import MOST_USD, Cap
 from stamp_dagster.core.section import ConfigSection, JudgeName, JudgeNames
 from stamp_dagster.core.split import Split
-from stamp_dagster.core.table_options import Tables
+from stamp_dagster.core.table_options import TablesSection
 
 DEFAULT_SEED = 20261005
 DEFAULT_PROMPT = "fenced"
@@ -59,7 +59,7 @@ class Plan(ConfigSection):
     """Which models answer the bank."""
     split: Split | None = None
     """Sets dev items apart from test items. Give one of its two keys."""
-    tables: Tables = Field(default_factory=Tables)
+    tables: TablesSection = Field(default_factory=TablesSection)
     """How to read the volume's tables."""
 
     @property

@@ -105,7 +105,7 @@ class Study(BaseModel):
     def may_call(self) -> bool:
         return bool(self.seals) or self.plan.exploratory
 
-    def require_leave_to_call(self) -> None:
+    def refuse_unsealed_calls(self) -> None:
         if self.callees and not self.may_call:
             whom = self.whom_it_calls
             if self.on_dev:

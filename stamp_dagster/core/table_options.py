@@ -120,7 +120,7 @@ class TableOptions(ConfigSection):
         return self.model_copy(update={"pass_if": tuple(one for one in self.pass_if if Threshold.parse(one).name)})
 
 
-class Tables(ConfigSection):
+class TablesSection(ConfigSection):
     reading: int | None = Field(None, ge=LATEST_READING, le=LATEST_READING)
     """2 moves a volume that release 0.1 began to today's reading of conversations and replies."""
     bank: TableOptions = Field(default_factory=TableOptions)

@@ -5,7 +5,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 import pandas as pd
 
-from stamp_dagster.core.changes import Drift
+from stamp_dagster.core.changes import ChangesSinceSeal
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.split import DEV, TEST, Side, among
@@ -21,7 +21,7 @@ class Volume(Generic[Study_co]):
     draws: pd.DataFrame
     labels: pd.DataFrame
     gradings: pd.DataFrame
-    drift: Drift | None = None
+    since_seal: ChangesSinceSeal | None = None
     """How it differs from its seal, if it has one."""
     test_items: frozenset[str] = frozenset()
     bank: pd.DataFrame | None = None

@@ -17,8 +17,8 @@ from stamp_dagster.core.words import fold
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns, read_table
 from stamp_dagster.formats.draws import OPTIONAL, PAIR_COLUMNS, draws_in
-from stamp_dagster.formats.grids import as_text
 from stamp_dagster.formats.sheets import Sheet
+from stamp_dagster.formats.values import as_text
 
 TYPED = ("options", "best", "decline")
 LETTERS = tuple(ascii_uppercase)

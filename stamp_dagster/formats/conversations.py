@@ -8,8 +8,8 @@ from itertools import takewhile
 from typing import Any
 
 from stamp_dagster.core.turns import StoredTurn
-from stamp_dagster.formats.grids import Fields, as_text, without
-from stamp_dagster.formats.turn_parts import MediaError, PartReader, Piece, fields_of, listed
+from stamp_dagster.formats.turn_parts import MediaError, PartReader, Piece, fields_of
+from stamp_dagster.formats.values import Fields, as_text, list_of, without
 
 _NOT_TURNS = 'it is not a JSON list of turns. Write [{"role": "user", "content": "..."}].'
 _BOOKKEEPING = (
@@ -130,7 +130,7 @@ def _pieces(role: str, turn: Fields, parts: PartReader) -> list[Piece]:
             content = None
 
     body = parts.pieces(content)
-    gemini = [_as_thinking(part) for part in listed(fields.pop("parts", None))]
+    gemini = [_as_thinking(part) for part in list_of(fields.pop("parts", None))]
     if "content" in turn:  # A turn that has both often says its words twice.
         words = {piece.text for piece in body}
         body += [Piece(piece.text) for piece in parts.pieces(gemini) if piece.text not in words]
@@ -138,7 +138,7 @@ def _pieces(role: str, turn: Fields, parts: PartReader) -> list[Piece]:
         body += parts.pieces(gemini)
 
     keys_of_calls = ("tool_calls", "invalid_tool_calls", "function_call")
-    calls = [parts.call(call) for key in keys_of_calls for call in listed(fields.pop(key, None) or None)]
+    calls = [parts.call(call) for key in keys_of_calls for call in list_of(fields.pop(key, None) or None)]
     in_body = set(body)  # LangChain lists again the calls that are among the content.
     last = [*(call for call in calls if call not in in_body), *said("refusal", "[refuses: {}]"), *said("after")]
     parts.leave_out(fields, but=_BOOKKEEPING)

@@ -3,8 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterator, Mapping
-from datetime import date, time
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -13,14 +12,13 @@ from stamp_dagster.core.errors import InputError
 from stamp_dagster.formats import limits
 from stamp_dagster.formats.limits import MAX_ROW_CHARS, MAX_ROWS, refuse_over
 from stamp_dagster.formats.marks import record_of
+from stamp_dagster.formats.values import Fields
 
 SEPARATORS = ",;\t|"
 FENCE = re.compile(r"\s*```\w*\s*")
 """The line above and below a table that was copied from a chat or a README."""
 NumberedRow = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
-Fields = dict[str, Any]
-"""A JSON object, or a row by its headers."""
 
 # A number keeps its spelling, so that 1.10 and 1e5 stay what they were.
 _AS_TYPED = json.JSONDecoder(object_pairs_hook=record_of, parse_float=str, parse_constant=lambda _: None, strict=False)
@@ -96,29 +94,3 @@ def _object(record: Any, source: Source, number: int) -> Fields:
     if not isinstance(record, dict):
         raise InputError(f"{source.name}, row {number}: this is not a JSON object. Give one object for each row.")
     return record
-
-
-def as_text(value: Any) -> str:
-    if isinstance(value, str):
-        # JSON can hold half of a surrogate pair, which no file or database can store.
-        return value if value.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", value)
-    match value:
-        case None:
-            return ""
-        case bool():
-            return "true" if value else "false"
-        case float() if value.is_integer():
-            return str(int(value))
-        case date() | time():
-            return value.isoformat()
-        case list() | dict():
-            try:
-                return as_text(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
-            except RecursionError as error:
-                raise InputError("A cell's values are nested too deeply. Flatten them.") from error
-        case _:
-            return str(value)
-
-
-def without(record: Mapping[str, Any], *keys: str) -> Fields:
-    return {key: value for key, value in record.items() if key not in keys}

@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from stamp_dagster.core.errors import Problems
-from stamp_dagster.core.own_columns import with_columns
+from stamp_dagster.core.own_columns import with_columns, with_derived_columns
 from stamp_dagster.core.volume import Study_co, Volume
 from stamp_dagster.core.words import squash
 from stamp_dagster.formats.criteria import have_pairs
@@ -18,10 +17,10 @@ _LENGTH_OF = {"answer": "length", "answer_b": "length_b"}
 _WHOLE = re.compile(r"(\d{1,3}(?:[., \u00a0\u202f]\d{3}){1,3})|(\d{1,12})(?:[.,]0*)?")
 
 
-def measured(volume: Volume[Study_co]) -> Volume[Study_co]:
-    """With its draws as they are stored. A seal covers them as they were read, so this comes after it."""
+def as_stored(volume: Volume[Study_co]) -> Volume[Study_co]:
+    """With each draw's lengths and its side of a split. A seal covers the draws as they were read, without these."""
     draws = with_lengths(volume.draws, pairs=have_pairs(criteria_of(volume.study.plan.criteria)))
-    return replace(volume, draws=with_own(draws, split=volume.sides) if volume.study.split else draws)
+    return replace(volume, draws=with_derived_columns(draws, split=volume.sides) if volume.study.split else draws)
 
 
 def with_lengths(draws: pd.DataFrame, *, pairs: bool) -> pd.DataFrame:
@@ -29,13 +28,7 @@ def with_lengths(draws: pd.DataFrame, *, pairs: bool) -> pd.DataFrame:
     single = (
         {} if pairs else {**dict.fromkeys(PAIR_COLUMNS, ""), "length_b": pd.Series(index=draws.index, dtype="Int64")}
     )
-    return with_columns(with_own(draws, **lengths), **single)
-
-
-def with_own(draws: pd.DataFrame, **columns: "pd.Series[Any]") -> pd.DataFrame:
-    """A user's column that says just the same is not kept beside ours."""
-    same = [name for name, own in columns.items() if name in draws and draws[name].equals(own.astype("str").fillna(""))]
-    return with_columns(draws.drop(columns=same), **columns)
+    return with_columns(with_derived_columns(draws, **lengths), **single)
 
 
 def warn_of_lengths(where: str, draws: pd.DataFrame, problems: Problems, *, pairs: bool) -> None:

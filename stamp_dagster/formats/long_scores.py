@@ -8,7 +8,6 @@ from json import loads
 
 import pandas as pd
 
-from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.words import fold, squash
@@ -17,7 +16,8 @@ from stamp_dagster.formats.columns import name_columns, rename_columns
 from stamp_dagster.formats.criteria import criteria_in, refuse_mixed_labels, split_name, warn_of_off_scale
 from stamp_dagster.formats.draws import OPTIONAL, PAIR_COLUMNS
 from stamp_dagster.formats.held_out import held_out_flags
-from stamp_dagster.formats.score_sheet import KNOWN, Layout, SheetVerdicts
+from stamp_dagster.formats.layout import Layout
+from stamp_dagster.formats.score_sheet import KNOWN, SheetVerdicts
 from stamp_dagster.formats.sheet_rows import joined_rows
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.verdict_words import VerdictWords, column_words, gradings
@@ -87,7 +87,7 @@ def split_long(sheet: Sheet, layout: Layout, options: TableOptions, problems: Pr
     others = rows[~rows["is_label"]]
     judged = others[keys].assign(judge=others["who"], swapped=False, reason=others["comment"])
     judged = judged.assign(**gradings(judged["verdict"]))
-    refuse_mixed_labels(sheet.name, labels, [Criterion(one, layout.scale) for one in criteria or [""]], problems)
+    refuse_mixed_labels(sheet.name, labels, layout.on_its_scale(criteria), problems)
     warn_of_off_scale(sheet.name, judged, problems)
     seated = tuple(one for one in judged["judge"].unique() if squash(one) in map(squash, layout.seated))
     names = [*rows["name"].unique(), *rows["source"].unique()]

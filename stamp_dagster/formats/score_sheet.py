@@ -1,72 +1,35 @@
 """Finds the labels and the judges in a sheet that has a row per draw and a column per judge."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
-from pydantic import ValidationError
 
-from stamp_dagster.core.criterion import Criterion
-from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError, Problems, quote
-from stamp_dagster.core.plan import Plan
-from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.words import squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import other_headers, rename_columns
 from stamp_dagster.formats.criteria import (
     SWAPPED,
-    NameParts,
-    as_criterion_id,
     refuse_mixed_labels,
-    split_name,
     warn_of_off_scale,
 )
 from stamp_dagster.formats.draws import OPTIONAL, PAIR_COLUMNS
 from stamp_dagster.formats.judge_columns import find_judges
+from stamp_dagster.formats.layout import Layout
 from stamp_dagster.formats.sheet_rows import SheetRows
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.table_files import read_sheet
-from stamp_dagster.formats.toml import Model, describe
 from stamp_dagster.formats.verdict_words import VerdictWords, column_words, gradings
-from stamp_dagster.scales import scale_of
 
 KNOWN = ("draw_id", *OPTIONAL, *PAIR_COLUMNS, "length", "selection_probability", "criterion_id", SWAPPED)
 LONG_HEADERS = ("trace_id", "source", "string_value", "data_type")
 """Those that show where a long table of scores begins."""
 NEVER_JUDGES = (*KNOWN, "length_b", "truncated")
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Which columns hold what. With no ``judges``, every other column of verdicts is a judge."""
-
-    labels: Sequence[str] = ()
-    item: str | None = None
-    judges: Sequence[str] = ()
-    seated: Sequence[str] = ()
-    settings: CriterionSettings = field(default_factory=CriterionSettings)
-    """The scale of every criterion."""
-    criteria: Sequence[str] = ()
-    """Those that headers, or the names of a log's judges, may start or end with."""
-    functions: Sequence[str] = ()
-    """The names of judges that have no column. With any, only the columns that are named are judges."""
-
-    @property
-    def named(self) -> list[str]:
-        seated = [one for one in self.seated if one not in self.functions]
-        return [*self.labels, *self.judges, *seated, *([self.item] if self.item else [])]
-
-    @property
-    def scale(self) -> Scale:
-        return scale_of(self.settings)
-
-    def parts(self, name: str) -> NameParts:
-        return split_name(name, self.criteria, compares=self.scale.compares)
 
 
 @dataclass(frozen=True)
@@ -125,7 +88,7 @@ def split_verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems
     judged = judged.rename(columns={"who": "judge"}).drop(columns="selection_probability")
     judged = judged.assign(**gradings(judged["verdict"]))
     criteria = dict.fromkeys(layout.criteria, "") | rows.criteria
-    refuse_mixed_labels(sheet.name, labels, [Criterion(one, layout.scale) for one in criteria or [""]], problems)
+    refuse_mixed_labels(sheet.name, labels, layout.on_its_scale(criteria), problems)
     warn_of_off_scale(sheet.name, judged, problems)
     seated = (spellings.get(squash(who), who) for who in (layout.parts(header).who for header in columns.seated))
     return SheetVerdicts(labels, judged, tuple(dict.fromkeys(seated)), criteria, rows.draws)
@@ -187,26 +150,3 @@ def _find_columns(sheet: Sheet, names: Sequence[str], layout: Layout) -> dict[st
         problems.add(sheet.name, "it has a header and no rows. Add a row for each draw.")
     problems.raise_if_any()
     return found
-
-
-def table_options(**given: Any) -> TableOptions:
-    return _from_options(TableOptions, given)
-
-
-def layout_on_scale(layout: Layout, options: TableOptions, criteria: Sequence[str], /, **scale: Any) -> Layout:
-    """``scale`` has the keys of a criterion in a plan."""
-    settings = _from_options(CriterionSettings, scale)
-    if not scale_of(settings).takes_thresholds and (options.pass_if or options.pass_words or options.fail_words):
-        raise InputError(
-            f"A {settings.scale} scale keeps its values, so it takes no threshold and no word for PASS or FAIL."
-        )
-    named = _from_options(Plan, {"criteria": dict.fromkeys(map(as_criterion_id, criteria), settings)}).criteria
-    return replace(layout, settings=settings, criteria=tuple(named))
-
-
-def _from_options(model: type[Model], given: Mapping[str, Any]) -> Model:
-    """Options from a command line or a call, where None is not given."""
-    try:
-        return model.model_validate({key: value for key, value in given.items() if value is not None})
-    except ValidationError as error:
-        raise InputError(*(describe("The options", "", one) for one in error.errors())) from error

@@ -17,9 +17,10 @@ from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.words import squash
 from stamp_dagster.formats import limits
 from stamp_dagster.formats.damage import refuse_damage
-from stamp_dagster.formats.grids import FENCE, SEPARATORS, NumberedRow, as_text, delimited_rows, json_records
+from stamp_dagster.formats.grids import FENCE, SEPARATORS, NumberedRow, delimited_rows, json_records
 from stamp_dagster.formats.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, refuse_over
 from stamp_dagster.formats.sheets import RawRows, Sheet
+from stamp_dagster.formats.values import as_text
 from stamp_dagster.formats.workbooks import workbook_sheets
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")

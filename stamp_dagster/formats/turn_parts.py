@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
-from stamp_dagster.formats.grids import Fields, as_text, without
+from stamp_dagster.formats.values import Fields, as_text, list_of, without
 
 _IDS = ("call_id", "tool_call_id", "tool_use_id", "id")
 _OPAQUE = ("cache_control", "cache_point", "signature", "thought_signature", "encrypted_content", "internal")
@@ -40,7 +40,7 @@ class PartReader:
         self._numbers: dict[str, int] = {}
 
     def pieces(self, content: Any) -> list[Piece]:
-        return [piece for part in listed(content) if (piece := self._piece(part))]
+        return [piece for part in list_of(content) if (piece := self._piece(part))]
 
     def _piece(self, part: Any) -> Piece | None:
         if not isinstance(part, dict):
@@ -73,13 +73,13 @@ class PartReader:
         name = self._name(fields)
         output = _take(fields, "output", "content", "response")
         heading = f"[result{name and ' of '}{name}]{_rest(fields)}"
-        return Piece("\n".join([heading, *map(_output, [] if output is None else listed(output) or [output])]))
+        return Piece("\n".join([heading, *map(_output, [] if output is None else list_of(output) or [output])]))
 
     def thinking(self, fields: Fields) -> Piece:
         """Where a maker has encrypted it, only a summary can be read."""
         keys = ["summary", "thinking", "reasoning", "reasoning_text", "content"]
         self.leave_out(fields, but=[*keys, "redacted", "redacted_content", "data", "status"])
-        parts = [part for key in keys[: 1 if fields.get("redacted") else None] for part in listed(fields.get(key))]
+        parts = [part for key in keys[: 1 if fields.get("redacted") else None] for part in list_of(fields.get(key))]
         said = "\n".join(as_text(part.get("text", part) if isinstance(part, dict) else part) for part in parts).strip()
         return Piece(f"[thinks: {said}]" if said else "[thinks, in a form that can't be read]")
 
@@ -109,17 +109,13 @@ def _refuse_media(part: Any) -> None:
             medium = as_text(fields.get("mime_type")).partition("/")[0]
             raise MediaError(f"{_MEDIA.get(medium, noun)} part ({kind})")
     for key in ("content", "output", "parts", "source", "guard_content"):
-        for inner in listed(fields.get(key)):
+        for inner in list_of(fields.get(key)):
             _refuse_media(inner)
 
 
 def fields_of(value: Fields) -> Fields:
     """The keys that are set, in snake case: Gemini's and Bedrock's JSON has them in camel case."""
     return {_snake(key): inner for key, inner in value.items() if inner is not None}
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value in (None, {}) else [value]
 
 
 def _snake(name: str) -> str:

@@ -15,8 +15,9 @@ from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import quote
 from stamp_dagster.core.settings import MAX_FILE_BYTES
 from stamp_dagster.formats.archives import Archive
-from stamp_dagster.formats.grids import NumberedRow, as_text
+from stamp_dagster.formats.grids import NumberedRow
 from stamp_dagster.formats.limits import MAX_WORKBOOK_CELLS, refuse_long_cell, refuse_over
+from stamp_dagster.formats.values import as_text
 
 _NOT_CALCULATED = "#NOT CALCULATED"
 

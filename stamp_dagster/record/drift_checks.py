@@ -35,8 +35,8 @@ class PileCheck(_Entry):
         return f"It {did}{f' on {self.criterion}' * bool(self.criterion)}, against {self.right_then:,} in its trial."
 
 
-class Change(_Entry):
-    """In who answered, as the replies name them."""
+class ModelChange(_Entry):
+    """The replies now name another model or provider than they did in the trial."""
 
     of: str
     then: list[str]
@@ -57,7 +57,7 @@ class JudgeCheck(_Entry):
     unusable: int
     unusable_alarm: bool
     owed: int
-    changes: list[Change]
+    changes: list[ModelChange]
     cost_usd: float
 
     @property

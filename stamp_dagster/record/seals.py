@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from stamp_dagster.core.changes import Drift
+from stamp_dagster.core.changes import ChangesSinceSeal
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.settings import Workspace
@@ -72,7 +72,7 @@ class SealRecord:
             )
         return seals
 
-    def drift(self, volume: Volume[Study]) -> Drift:
+    def changes_in(self, volume: Volume[Study]) -> ChangesSinceSeal:
         known = {section: dict(values) for section, values in self.entries[-1].get("contents", {}).items()}
         for entry in self._arrivals.read():
             for section, key, value in entry["rows"] if entry["after"] == self.seals[-1].digest else ():
@@ -81,10 +81,12 @@ class SealRecord:
         sealed: Contents = next((one.get("contents", {}) for one in reversed(self.entries) if one["material"]), {})
         changes = changes_between(known, contents_of(volume))
         arrived = planned_arrivals(changes, known, sealed, volume)
-        return Drift([one for one in changes if one not in arrived], [one for one in changes if one in arrived])
+        return ChangesSinceSeal(
+            [one for one in changes if one not in arrived], [one for one in changes if one in arrived]
+        )
 
-    def keep_arrivals(self, drift: Drift) -> None:
+    def keep_arrivals(self, changes: ChangesSinceSeal) -> None:
         """From now on, these labels and verdicts are as fixed as those that were sealed."""
-        if drift.arrived:
-            rows = [(change.section, change.key, change.after) for change in drift.arrived]
+        if changes.arrived:
+            rows = [(change.section, change.key, change.after) for change in changes.arrived]
             self._arrivals.append({"after": self.seals[-1].digest, "rows": rows})

@@ -162,7 +162,7 @@ def study_to_run(workspace: Workspace, name: str) -> Study | None:
     """None if all of the volume's tables are current. Raises ``InputError`` if it may not be run."""
     with freshness_of(workspace, name) as freshness:
         study: Study = freshness.study
-        study.require_leave_to_call()
+        study.refuse_unsealed_calls()
         return None if freshness.all_current() else study
 
 

@@ -19,7 +19,7 @@ from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.disk import Source
 from stamp_dagster.formats.toml import read_toml
-from stamp_dagster.formats.importers.imported import ImportRequest
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.importers.sources import gather
 
 for path in map(Path, sys.argv[1:]):

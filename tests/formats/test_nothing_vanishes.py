@@ -4,7 +4,8 @@ import pytest
 
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError
-from stamp_dagster.formats.score_sheet import Layout, open_sheet, table_options
+from stamp_dagster.formats.layout import Layout, table_options
+from stamp_dagster.formats.score_sheet import open_sheet
 from stamp_dagster.pipeline import read_volume
 from stamp_dagster.studies.volume.sheet import sheet_as_volume
 from tests.formats.test_sheets import workbook

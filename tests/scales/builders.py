@@ -1,6 +1,6 @@
 """Volumes with criteria, scored without Dagster."""
 
-from stamp_dagster.formats.lengths import measured
+from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.pipeline import read_volume
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.shadow import shadow_figures
@@ -13,7 +13,7 @@ PAIR = 'scale = "pair"\n'
 
 
 def figures_in(workspace, name="v"):
-    volume = measured(read_volume(workspace, name))
+    volume = as_stored(read_volume(workspace, name))
     evidence = Evidence(volume.draws, volume.labels, volume.gradings)
     shadow = shadow_figures(volume.study, evidence)
     return shadow | labeller_figures(volume.study, evidence, shadow)

@@ -21,7 +21,7 @@ from stamp_dagster.core.reply_format import ReplyFormat
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.words import ERROR, FAIL, PASS, TIMEOUT
 from stamp_dagster.formats.cells import number_in
-from stamp_dagster.formats.grids import as_text
+from stamp_dagster.formats.values import as_text
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 Result = dict[str, Any]

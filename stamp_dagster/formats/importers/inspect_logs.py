@@ -9,15 +9,16 @@ from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.words import ERROR, FAIL, PASS, squash
 from stamp_dagster.formats.archives import Archive
-from stamp_dagster.formats.grids import Fields, as_text, json_document, without
+from stamp_dagster.formats.grids import json_document
 from stamp_dagster.formats.held_out import is_held_out
 from stamp_dagster.formats.importers import imported
-from stamp_dagster.formats.importers.imported import PARTIAL, UNREADABLE, GradingKey, Imported, ImportRequest
+from stamp_dagster.formats.importers.imported import PARTIAL, UNREADABLE, GradingKey, Imported
 from stamp_dagster.formats.importers.inspect_samples import Sample, SampleScore, draw_of
 from stamp_dagster.formats.importers.json_models import JsonModel, validated
 from stamp_dagster.formats.importers.names import LoggedJudge
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.limits import MAX_JSON_BYTES, MAX_UNPACKED_LOG_BYTES
-from stamp_dagster.formats.turn_parts import listed
+from stamp_dagster.formats.values import Fields, as_text, list_of, without
 from stamp_dagster.formats.verdict_words import grading
 
 TOOL = "Inspect AI"
@@ -157,7 +158,7 @@ def _judge(name: str, scorer: str, run: _Eval, called: dict[str, set[str]]) -> L
 
 def _models(given: Any) -> list[_Model]:
     """A model is given by its name or with its settings, alone or in a list."""
-    models = listed(given or None)
+    models = list_of(given or None)
     return [_Model(model=m) if isinstance(m, str) else validated(_Model, m, "A scorer's model", TOOL) for m in models]
 
 

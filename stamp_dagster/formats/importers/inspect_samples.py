@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import Field
 
-from stamp_dagster.formats.grids import Fields, as_text
 from stamp_dagster.formats.importers.imported import Imported
 from stamp_dagster.formats.importers.json_models import JsonModel
 from stamp_dagster.formats.importers.turns import asked, text_of
+from stamp_dagster.formats.values import Fields, as_text
 
 _ATTACHMENT = re.compile(r'"attachment://([^"\\]*)"')
 

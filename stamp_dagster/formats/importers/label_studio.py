@@ -11,13 +11,14 @@ from pydantic import Field
 from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.words import squash
 from stamp_dagster.formats.criteria import as_criterion_id
-from stamp_dagster.formats.grids import as_text, without
 from stamp_dagster.formats.held_out import is_held_out
-from stamp_dagster.formats.importers.imported import Imported, ImportRequest, SourceKind
+from stamp_dagster.formats.importers.imported import Imported, SourceKind
 from stamp_dagster.formats.importers.json_models import JsonModel, validated
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.importers.tables import draws_of, marks_of, own_flag, with_own_columns
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.table_files import sheet_of_records
+from stamp_dagster.formats.values import as_text, without
 from stamp_dagster.formats.verdict_words import grading
 
 TOOL = "Label Studio"

@@ -10,14 +10,15 @@ import pandas as pd
 
 from stamp_dagster.core.errors import Problems
 from stamp_dagster.formats.columns import name_columns
-from stamp_dagster.formats.grids import Fields, as_text
 from stamp_dagster.formats.held_out import held_out_flags
-from stamp_dagster.formats.importers.imported import Imported, ImportRequest, SourceKind
+from stamp_dagster.formats.importers.imported import Imported, SourceKind
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.importers.tables import draws_of, with_own_columns, with_verdicts, without_columns
 from stamp_dagster.formats.importers.turns import asked, text_of, turn_of
 from stamp_dagster.formats.long_scores import join_long, split_long
 from stamp_dagster.formats.score_sheet import KNOWN
 from stamp_dagster.formats.sheets import Sheet
+from stamp_dagster.formats.values import Fields, as_text
 
 _TRACE_COLUMNS = ("id", "input", "output")
 

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any, Self
 
 from stamp_dagster.core.words import ALWAYS_PASS, PANEL, squash
-from stamp_dagster.formats.grids import as_text
+from stamp_dagster.formats.values import as_text
 
 ADDRESS = re.compile(r"\S@[\w.-]+")
 DOMAIN_ADDRESS = re.compile(r"\S@[^\W\d][\w-]+\.[^\W\d]{2}")

@@ -10,15 +10,16 @@ from pydantic import Field
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.words import ERROR, squash
 from stamp_dagster.formats.conversations import read_conversation
-from stamp_dagster.formats.grids import Fields, as_text, without
 from stamp_dagster.formats.held_out import is_held_out
 from stamp_dagster.formats.importers import promptfoo_grades as grades
-from stamp_dagster.formats.importers.imported import CUT_SHORT, NO_ANSWER, Imported, ImportRequest, LabelKey
+from stamp_dagster.formats.importers.imported import CUT_SHORT, NO_ANSWER, Imported, LabelKey
 from stamp_dagster.formats.importers.json_models import JsonModel, validated
 from stamp_dagster.formats.importers.names import LoggedJudge
 from stamp_dagster.formats.importers.promptfoo_grades import Assertion, Check, Grade, checks_of
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.importers.turns import MEDIA, asked, text_of, turn_of
 from stamp_dagster.formats.items import item_of
+from stamp_dagster.formats.values import Fields, as_text, without
 from stamp_dagster.scales.pass_fail import verdict_of
 
 TOOL = "promptfoo"

@@ -11,9 +11,9 @@ from pydantic import Field
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.table_options import Threshold
 from stamp_dagster.core.words import ERROR, FAIL, OFF_SCALE, PASS
-from stamp_dagster.formats.grids import Fields, as_text, without
 from stamp_dagster.formats.importers.imported import PARTIAL, UNREADABLE
 from stamp_dagster.formats.importers.json_models import JsonModel
+from stamp_dagster.formats.values import Fields, as_text, without
 from stamp_dagster.scales.pass_fail import verdict_of
 
 SET = "assert-set"

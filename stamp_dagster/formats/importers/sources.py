@@ -10,14 +10,16 @@ from typing import NamedTuple
 
 from stamp_dagster.core.disk import Source, files_in
 from stamp_dagster.core.errors import InputError, quote
-from stamp_dagster.formats.grids import Fields, json_document
+from stamp_dagster.formats.grids import json_document
 from stamp_dagster.formats.importers import inspect_logs, label_studio, langfuse, promptfoo, stamp_runs, tables
-from stamp_dagster.formats.importers.imported import Imported, ImportRequest, SourceKind, merge_draw
+from stamp_dagster.formats.importers.imported import Imported, SourceKind, merge_draw
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.importers.turns import text_of
 from stamp_dagster.formats.long_scores import holds_long_scores
 from stamp_dagster.formats.score_sheet import KNOWN, LONG_HEADERS
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.table_files import SUFFIXES, read_sheet, sheet_of_records
+from stamp_dagster.formats.values import Fields
 
 _NOT_READ = "files in the folder that are not logs or run files"
 _READ = (*SUFFIXES, ".eval", ".json", ".ndjson", ".xlsm")

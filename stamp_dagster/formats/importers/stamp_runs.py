@@ -10,11 +10,13 @@ from pydantic import ConfigDict, Field
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.words import ERROR, FAIL
-from stamp_dagster.formats.grids import Fields, as_text, json_document, json_records, without
+from stamp_dagster.formats.grids import json_document, json_records
 from stamp_dagster.formats.held_out import is_held_out
-from stamp_dagster.formats.importers.imported import CUT_OFF, UNREADABLE, Imported, ImportRequest
+from stamp_dagster.formats.importers.imported import CUT_OFF, UNREADABLE, Imported
 from stamp_dagster.formats.importers.json_models import JsonModel, Model, validated
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.importers.turns import asked, turn_of
+from stamp_dagster.formats.values import Fields, as_text, without
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 TOOL = "Protocol STAMP"

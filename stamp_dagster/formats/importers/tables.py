@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import Problems
 from stamp_dagster.core.table_options import Columns, TableOptions, Threshold
@@ -13,12 +12,13 @@ from stamp_dagster.core.words import squash
 from stamp_dagster.formats.columns import rename_columns
 from stamp_dagster.formats.criteria import criteria_in
 from stamp_dagster.formats.draws import OPTIONAL, draws_in
-from stamp_dagster.formats.grids import Fields, without
 from stamp_dagster.formats.held_out import is_held_out
-from stamp_dagster.formats.importers.imported import Imported, ImportRequest, SourceKind, merge_draw
+from stamp_dagster.formats.importers.imported import Imported, SourceKind, merge_draw
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.marks import hints_at_held_out, marks_in
 from stamp_dagster.formats.score_sheet import KNOWN, SheetVerdicts, split_verdicts
 from stamp_dagster.formats.sheets import Sheet
+from stamp_dagster.formats.values import Fields, without
 from stamp_dagster.formats.verdicts import OPTIONAL_BY, further_columns, read_gradings, read_labels
 
 
@@ -38,7 +38,7 @@ def read_long(source: Source, sheet: Sheet, who: str, flag: str | None, request:
     layout = request.layout
     header = sheet.find(request.options.columns.criterion_id or "criterion_id")
     ids = (layout.criteria or criteria_in(sheet, header)) if header else []
-    criteria = [Criterion(one, layout.scale) for one in ids or [""]]
+    criteria = layout.on_its_scale(ids)
     options = without_columns(
         request.options, but=("draw_id", who, "verdict", *OPTIONAL_BY[who], *further_columns(who, criteria))
     )

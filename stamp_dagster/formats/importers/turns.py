@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from stamp_dagster.formats.grids import Fields, as_text
 from stamp_dagster.formats.importers.imported import Imported
 from stamp_dagster.formats.turn_parts import MediaError, PartReader
+from stamp_dagster.formats.values import Fields, as_text
 
 MEDIA = "images, audio and files, which a judge can't be shown (in a turn, a mark such as [image] stays)"
 _TEXT = ("text", "input_text", "output_text")

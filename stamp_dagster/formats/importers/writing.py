@@ -1,6 +1,6 @@
-"""Writes gathered rows as a new volume, whole or not at all, and says what it holds."""
+"""Writes gathered rows as a new volume, whole or not at all."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
@@ -8,16 +8,16 @@ from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.volume import ReadVolume, Volume, check_volume_name
-from stamp_dagster.core.words import CONSENSUS, FAIL, squash
+from stamp_dagster.core.words import CONSENSUS, squash
 from stamp_dagster.formats.criteria import SWAPPED
 from stamp_dagster.formats.damage import refuse_slid_text
-from stamp_dagster.formats.grids import Fields, as_text
-from stamp_dagster.formats.importers.imported import Imported, ImportRequest
+from stamp_dagster.formats.importers.imported import Imported
 from stamp_dagster.formats.importers.names import ADDRESS, DOMAIN_ADDRESS, as_name, pseudonyms
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.new_volumes import write_new_volume
 from stamp_dagster.formats.toml import write_toml
+from stamp_dagster.formats.values import Fields, as_text
 from stamp_dagster.formats.verdict_words import refuse_idle_thresholds
-from stamp_dagster.scales.pass_fail import PASS_FAIL
 
 
 def refuse_name(workspace: Workspace, name: str) -> None:
@@ -135,40 +135,3 @@ def _find(option: str, typed: Iterable[str], names: Collection[str], problems: P
             remedy = suggest(one, names) or (f" These did: {', '.join(map(quote, names))}." if names else "")
             problems.add(option, f"{quote(one)} gave no verdict in these files.{remedy}")
     return found
-
-
-def summary(volume: Volume[Study], found: Imported) -> Iterator[str]:
-    draws = volume.draws
-    labels = volume.labels
-    gradings = volume.gradings
-    name = volume.study.volume
-    yield from found.read
-    yield f"\nImported as assets/{name}:"
-    yield (
-        f"  draws: {len(draws):,}, of {draws['item_id'].nunique():,} items "
-        f"({draws['held_out'].sum():,} held out, {(draws['messages'] != '').sum():,} with a conversation)"
-    )
-    criteria = volume.study.plan.criteria
-    if criteria:
-        yield f"  criteria: {', '.join(criteria)}"
-    counts_fails = all(one.scale == PASS_FAIL.name for one in criteria.values())
-    for who, rows in labels.groupby("labeller"):
-        yield f"  labels by {who}: {len(rows):,}" + f" ({(rows['verdict'] == FAIL).sum():,} FAIL)" * counts_fails
-    for judge, rows in gradings.groupby("judge"):
-        scored = rows[rows["repeat"] == 0]
-        yield (
-            f"  gradings by {judge}: {len(scored):,} ("
-            + f"{(scored['verdict'] == FAIL).sum():,} FAIL, " * counts_fails
-            + f"{scored['verdict'].isna().sum():,} unusable, {scored['truncated'].sum():,} cut)"
-            + (f", and {len(rows) - len(scored):,} repeats" if len(rows) > len(scored) else "")
-        )
-    yield "Left out:" if +found.left_out else "Nothing was left out."
-    yield from (f"  {what}: {count:,}" for what, count in (+found.left_out).items())
-    yield from (f"Note: {what}: {count:,}" for what, count in (+found.notes).items())
-    repeated = tuple(warning.partition(": ")[2] for warning in volume.study.warnings)
-    yield from (f"Note: {warning}" for warning in found.warnings if not warning.endswith(repeated))
-    yield from (f"Note: {warning}" for warning in volume.study.warnings)
-    if labels.empty:
-        yield f"\nA judge is scored against a person's labels, and assets/{name} has none yet."
-    else:
-        yield f"\nNext: stamp run {name}"

@@ -12,13 +12,13 @@ from stamp_dagster.calls.kinds import make_judge
 from stamp_dagster.core.collect import Collect
 from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.core.judge_file import JudgeFile
+from stamp_dagster.core.own_columns import with_derived_columns
 from stamp_dagster.core.reply_format import FREE_TEXT
 from stamp_dagster.core.scale import Scale
 from stamp_dagster.core.split import COLUMN
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.formats.bank import LETTERS
-from stamp_dagster.formats.lengths import with_own
 from stamp_dagster.record.seal_rules import sha256_of
 from stamp_dagster.scales import scale_of
 from stamp_dagster.stats.sampling import seeded_order
@@ -31,7 +31,7 @@ def draw_id(item_id: str, model: str, number: int) -> str:
 def stored_bank(volume: Volume[Study]) -> pd.DataFrame:
     bank = volume.bank
     assert bank is not None
-    return with_own(bank, split=volume.sides_of(bank)) if volume.study.split else bank
+    return with_derived_columns(bank, split=volume.sides_of(bank)) if volume.study.split else bank
 
 
 def bank_in_use(study: Study, bank: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from stamp_dagster.calls.loose_json import parse, storable, text_at
 from stamp_dagster.calls.reader import unwrap, without_thought
 from stamp_dagster.core.words import BLANK, OFF_SCALE, fold
 from stamp_dagster.formats.bank import option_spelt
-from stamp_dagster.formats.grids import as_text
+from stamp_dagster.formats.values import as_text
 from stamp_dagster.studies.collection.tables import Answers
 
 CUT_OFF = "cut_off"

@@ -18,7 +18,7 @@ from stamp_dagster.core.figures import Figures
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import account_of
-from stamp_dagster.formats.lengths import measured
+from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.studies.collection.questions import bank_in_use, question_cells, stored_bank
@@ -68,7 +68,7 @@ def estimate_volume(
         of_models = [_of_model(volume, model, callers[account_of(model)]) for model in study.models]
         if not study.called:
             return of_models
-        so_far = measured(volume.in_use())
+        so_far = as_stored(volume.in_use())
         fits = {judge: count_cuts(study, callers[judge], so_far.draws, so_far.labels) for judge in study.live}
         going = {judge for judge, fit in fits.items() if may_be_graded(study, judge, so_far.draws, so_far.labels, fit)}
 
@@ -106,7 +106,7 @@ def _with_made_up_answers(volume: Volume[IntakeStudy], most_tokens: float) -> Vo
     columns = {"answer": "model", "answer_b": "model_b"}
     made = {answer: volume.to_come[model].map(texts) for answer, model in columns.items() if model in volume.to_come}
     draws = pd.concat([volume.draws, volume.to_come.assign(**made)], ignore_index=True)
-    return measured(replace(volume, draws=draws).in_use())
+    return as_stored(replace(volume, draws=draws).in_use())
 
 
 def estimate_calls(caller: Caller, cells: list[GradingCell]) -> CostEstimate:

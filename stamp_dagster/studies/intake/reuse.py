@@ -12,7 +12,7 @@ from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.split import TEST
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import UNSURE, WITHHELD, counted, listed
-from stamp_dagster.formats.lengths import measured
+from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.record.used_labels import Label, Use, digest_of, draw_digests, keep_use, used_before, uses_by_volume
 from stamp_dagster.studies.intake.plan import IntakeStudy
 
@@ -44,7 +44,7 @@ def earlier_uses(workspace: Workspace, volume: Volume[IntakeStudy]) -> dict[str,
     study = volume.study
     if not (study.roster and (uses := uses_by_volume(workspace))):
         return {}
-    volume = measured(volume.on(TEST))
+    volume = as_stored(volume.on(TEST))
     found: dict[str, Counter[str]] = {judge: Counter() for judge in study.roster}
     for criterion in study.criteria:
         own = criterion.rows(volume.labels)

@@ -55,7 +55,7 @@ def follow_up_lines(workspace: Workspace, volume: Volume[LabellingStudy], read_v
     for review in review_settlements(record, name, finished_work(record), volume.draws, volume.labels).values():
         yield from (f"Note: {caveat}" for caveat in review.caveats)
     with suppress(InputError):  # A run reports it, and labelling may be about to mend it.
-        if volume.study.seals and (drift := read_volume(workspace, name, enforce=False).drift) and drift.unplanned:
+        if volume.study.seals and (since := read_volume(workspace, name, enforce=False).since_seal) and since.unplanned:
             yield f"{name} now differs from its seal. When the labels are as you want them, run `stamp amend {name}`."
 
 

@@ -18,7 +18,7 @@ from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.split import DEV, among
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import squash
-from stamp_dagster.formats.lengths import measured
+from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.record.journal.reading import TUNE_STAGE
 from stamp_dagster.record.rounds import label_record
 from stamp_dagster.record.tasks import task_id
@@ -66,7 +66,7 @@ class DevSet:
         self.criterion = criterion
         self.watcher = watcher
         hidden = volume.unfit_for_prompts
-        self._volume = volume = measured(volume.on(DEV))
+        self._volume = volume = as_stored(volume.on(DEV))
         # With sources of its own, a halt that tuning meets does not hold up the volume's cheaper calls.
         self.study = study = volume.study.model_copy(update={"sources": volume.study.sources | {TUNE_STAGE: ""}})
         self.file = study.judges.get(judge) or JudgeFile(kind=RECORDED)

@@ -55,7 +55,7 @@ def tune_judge(
     dev = DevSet(workspace, volume, judge, criterion, watcher)
     method = options.method or ("cut-off" if may_have_a_cut_off(dev) else "examples")
     if dev.file.live:
-        study.require_leave_to_call()
+        study.refuse_unsealed_calls()
     begin_run(workspace, volume)
     try:
         tuned = _by(method, dev, options)

@@ -14,8 +14,8 @@ def begin_run(workspace: Workspace, volume: Volume[IntakeStudy], *, may_spend: b
     name = volume.study.volume
     keep_versions(workspace, name, volume.study.versions)
     keep_seen(workspace, name, seen_in_files(volume))
-    if volume.drift and volume.drift.arrived:
-        SealRecord(workspace, name).keep_arrivals(volume.drift)
+    if volume.since_seal and volume.since_seal.arrived:
+        SealRecord(workspace, name).keep_arrivals(volume.since_seal)
     if may_spend and Ledger.exists(workspace.record):
         with Ledger(workspace.record) as ledger:
             ledger.lift(name, OVERRUN)  # From now on that judge's calls reserve more.

@@ -75,7 +75,7 @@ class VolumeReader(Generic[Whole]):
             return replace(volume, draws=tasks, labels=by_task(volume.labels))
         if not enforce:
             return volume
-        _refuse_drift(volume)
+        _refuse_unplanned_changes(volume)
         return replace(volume, study=hold_to_seats(workspace, volume.study))
 
 
@@ -138,7 +138,7 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: objec
     study = study.model_copy(update={"seals": record.seals, "sources": sources, "warnings": tuple(problems.warnings)})
     draws, labels, gradings = (table.reset_index(drop=True) for table in (so_far.draws, labels, gradings))
     volume = replace(so_far, study=study, draws=draws, labels=labels, gradings=gradings)
-    return replace(volume, drift=record.drift(volume)) if record.seals else volume
+    return replace(volume, since_seal=record.changes_in(volume)) if record.seals else volume
 
 
 def _read_draws(folder: Folder, options: TableOptions, reading: int, *, pairs: bool) -> pd.DataFrame:
@@ -151,12 +151,12 @@ def _read_draws(folder: Folder, options: TableOptions, reading: int, *, pairs: b
     return draws
 
 
-def _refuse_drift(volume: Volume[Study]) -> None:
+def _refuse_unplanned_changes(volume: Volume[Study]) -> None:
     name = volume.study.volume
-    if volume.drift and volume.drift.unplanned:
+    if volume.since_seal and volume.since_seal.unplanned:
         remedy = f'Undo that, or record it: stamp amend {name} --by NAME --why "..."'
-        changes = [f"- {change}" for change in volume.drift.unplanned[:MOST_ROWS_SHOWN]]
-        more = [f"... and {n:,} more."] if (n := len(volume.drift.unplanned) - len(changes)) else []
+        changes = [f"- {change}" for change in volume.since_seal.unplanned[:MOST_ROWS_SHOWN]]
+        more = [f"... and {n:,} more."] if (n := len(volume.since_seal.unplanned) - len(changes)) else []
         # A reopened settlement or a withdrawn name takes labels away with no edit to any table.
         why = [f"Note: {one}" for one in volume.study.warnings if one.startswith(f"record/labels/{name}:")]
         raise InputError("\n".join([f"{name} has changed since it was sealed:", *changes, *more, *why, remedy]))

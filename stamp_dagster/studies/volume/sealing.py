@@ -35,9 +35,9 @@ def seal_volume(workspace: Workspace, volume: Volume[IntakeStudy], by: str, key:
 
 def amend_volume(workspace: Workspace, volume: Volume[IntakeStudy], by: str, why: str, key: Path | None) -> Seal:
     name = volume.study.volume
-    if volume.drift is None:
+    if volume.since_seal is None:
         raise InputError(f"{name} is not sealed, so there is nothing to amend. Use `stamp seal`.")
-    if not (changes := volume.drift.unplanned):
+    if not (changes := volume.since_seal.unplanned):
         raise InputError(f"Nothing that {name}'s seal covers has changed. Make the change first, then amend.")
     return _enter(
         workspace, volume, {"by": by, "why": why, "changes": summary(changes), "material": is_material(changes)}, key

@@ -8,9 +8,10 @@ from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns
 from stamp_dagster.formats.draws import PAIR_COLUMNS
 from stamp_dagster.formats.items import find_items
-from stamp_dagster.formats.lengths import measured, warn_of_lengths
+from stamp_dagster.formats.layout import Layout
+from stamp_dagster.formats.lengths import as_stored, warn_of_lengths
 from stamp_dagster.formats.long_scores import holds_long_scores, split_long
-from stamp_dagster.formats.score_sheet import Layout, SheetVerdicts, split_verdicts
+from stamp_dagster.formats.score_sheet import SheetVerdicts, split_verdicts
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.verdict_words import HOW_TO_MAP, refuse_idle_thresholds
 from stamp_dagster.formats.verdicts import refuse_partial_weights
@@ -69,7 +70,7 @@ def sheet_as_volume(
         sources={sheet.name: sha256},
         warnings=tuple(problems.warnings),
     )
-    return measured(Volume(study, draws, labels, gradings.assign(repeat=0)))
+    return as_stored(Volume(study, draws, labels, gradings.assign(repeat=0)))
 
 
 def _verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems: Problems) -> SheetVerdicts:

@@ -9,7 +9,7 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import FAIL
-from stamp_dagster.formats.lengths import measured
+from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.studies.collection.tables import Answers
 from stamp_dagster.studies.volume.tables import Draws, Gradings, Labels, PlanRow
 
@@ -32,7 +32,7 @@ def plan(volume: Volume[Study]) -> Rows[PlanRow]:
 @step("prepare", show=lambda made: {"items": made["item_id"].nunique(), "held_out": int(made["held_out"].sum())})
 def draws(volume: Volume[Study], answers: Rows[Answers]) -> Rows[Draws]:
     """The answers, each with its length and its item. Those to a bank are the ones that `answers` has recorded."""
-    return measured(volume).draws
+    return as_stored(volume).draws
 
 
 def _show_labels(volume: Volume[Study], made: Rows[Labels]) -> dict[str, Any]:

@@ -16,8 +16,8 @@ from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.money import dollars
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
-from stamp_dagster.formats.lengths import measured
-from stamp_dagster.record.drift_checks import Change, DriftCheck, JudgeCheck, drift_register, read_checks
+from stamp_dagster.formats.lengths import as_stored
+from stamp_dagster.record.drift_checks import DriftCheck, JudgeCheck, ModelChange, drift_register, read_checks
 from stamp_dagster.record.journal.ledger import Ledger, now
 from stamp_dagster.stats.paired import p_at_least
 from stamp_dagster.studies.grading.estimate import estimate_calls, suggested_cap_usd
@@ -50,7 +50,7 @@ class Trial:
 def run_check(workspace: Workspace, volume: Volume[WatchStudy], watcher: Watcher) -> Checked:
     """One that is not finished is taken up again on the same day (UTC), under the same cap."""
     study = volume.study
-    study.require_leave_to_call()
+    study.refuse_unsealed_calls()
     day = now()[:10]
     done = sum(one.complete for one in read_checks(workspace) if one.volume == study.volume and day in one.check)
     name = f"{day}.{done + 1}"
@@ -92,7 +92,7 @@ def _trials(workspace: Workspace, ledger: Ledger, volume: Volume[WatchStudy]) ->
         raise InputError(
             f'{study.volume} watches no judge. Add [watch] to its volume.toml, with judges = ["NAME"] and a cap_usd.'
         )
-    volume = measured(volume.in_use())
+    volume = as_stored(volume.in_use())
     judges = dict.fromkeys(study.plan.watch.judges)
     return [_trial(volume, Caller(workspace, ledger, study, judge, study.judges[judge])) for judge in judges]
 
@@ -144,12 +144,12 @@ def _compared(study: WatchStudy, trial: Trial, scored: pd.DataFrame, every: pd.D
     )
 
 
-def _changes(then: pd.DataFrame, now: pd.DataFrame) -> Iterator[Change]:
+def _changes(then: pd.DataFrame, now: pd.DataFrame) -> Iterator[ModelChange]:
     """A router may use fewer providers in one week than in another, so only a new name is a change."""
     for column in ("model", "provider"):
         before, after = (set(table[column]) - {""} for table in (then, now))
         if after - before:
-            yield Change(of=column, then=sorted(before), now=sorted(after))
+            yield ModelChange(of=column, then=sorted(before), now=sorted(after))
 
 
 def _in_words(volume: str, judge: str, stop: Stop) -> str:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.starter import make_workspace
-from stamp_dagster.formats.importers.imported import ImportRequest
+from stamp_dagster.formats.importers.request import ImportRequest
 from stamp_dagster.formats.importers.sources import gather
 from stamp_dagster.formats.importers.writing import write_volume
 from stamp_dagster.pipeline import read_volume
