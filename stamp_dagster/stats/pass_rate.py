@@ -48,6 +48,11 @@ class Rate:
         return self.interval().high
 
 
+def _sum(values: Floats) -> float:
+    """Exact, so that the order of the draws can't change the last bit. ``fsum`` is slow on an array itself."""
+    return fsum(values[values != 0].tolist())
+
+
 def plain_rate(items: Ints, passed: Bools | Floats, weights: Floats) -> Rate:
     """A weighted share with its by-item interval."""
     return corrected_rate(items, np.zeros(len(items)), np.ones(len(items), dtype=bool), passed, weights)
@@ -60,37 +65,48 @@ def corrected_rate(items: Ints, judged: Floats, labelled: Bools, passed: Bools |
     """
     draws = len(items)
     unlabelled = int((~labelled).sum())
-    total = fsum(weights[labelled])
+    total = _sum(weights[labelled])
     shares = np.where(labelled, weights, 0.0) / total
     labels = np.where(labelled, passed, 0.0)
-    by_labels = fsum((weights * labels)[labelled]) / total
-    on_all = fsum(judged) / draws
-    on_labelled = fsum(shares * judged)
+    by_labels = _sum((weights * labels)[labelled]) / total
+    on_all = _sum(judged) / draws
+    on_labelled = _sum(shares * judged)
     trust = 0.0
-    spread = fsum((judged - on_all) ** 2)
+    spread = _sum((judged - on_all) ** 2)
     if unlabelled and spread > 1e-12:
-        covariance = fsum(shares * (labels - by_labels) * (judged - on_labelled))
+        covariance = _sum(shares * (labels - by_labels) * (judged - on_labelled))
         trust = min(max(covariance * (draws - 1) / spread, 0.0), draws / unlabelled)
     value = min(max(by_labels + trust * (on_all - on_labelled), 0.0), 1.0)
 
     influence = trust * (judged - on_all) / draws + shares * (labels - by_labels - trust * (judged - on_labelled))
     by_item, sizes = sum_by_item(items, np.stack([influence, shares], axis=-1)).T
-    variance = fsum(by_item**2)
+    variance = _sum(by_item**2)
     labelled_items = int((sizes > 0).sum())
-    size = worst_size = 1 / fsum(sizes**2)
+    size = worst_size = 1 / _sum(sizes**2)
     degrees = inf
     # Scores between the two ends vary less than PASS and FAIL do at the same mean. For those two this is 1.
-    scatter = fsum(shares * (labels - by_labels) ** 2)
+    scatter = _sum(shares * (labels - by_labels) ** 2)
     dispersion = scatter / (by_labels * (1 - by_labels)) if scatter > 1e-12 else 1.0
     one_item = dispersion / worst_size**2
     if labelled_items > 1 and variance >= 1e-24 and 0 < value < 1:
         # A sample may hold none of the judge's rare errors, so allow for one item on which it is wholly wrong.
         unseen = min(trust, 1.0) ** 2 * one_item * unlabelled / draws
         size = value * (1 - value) / (variance * labelled_items / (labelled_items - 1) + unseen)
-        size = min(size, (draws if trust else 1 / fsum(shares**2)) / dispersion)
+        size = min(size, (draws if trust else 1 / _sum(shares**2)) / dispersion)
         degrees = worst_size - 1
-    error = sqrt(variance)
-    return Rate(value, error, by_labels, trust, on_all, on_labelled, size, degrees, np.unique(items), by_item, one_item)
+    return Rate(
+        value=value,
+        standard_error=sqrt(variance),
+        by_labels=by_labels,
+        trust=trust,
+        judge_on_all=on_all,
+        judge_on_labelled=on_labelled,
+        size=size,
+        degrees=degrees,
+        items=np.flatnonzero(np.bincount(items)),
+        influence=by_item,
+        one_item=one_item,
+    )
 
 
 def difference_interval(a: Rate, b: Rate, confidence: float = CONFIDENCE) -> Interval:
@@ -100,7 +116,7 @@ def difference_interval(a: Rate, b: Rate, confidence: float = CONFIDENCE) -> Int
     """
     _, in_a, in_b = np.intersect1d(a.items, b.items, assume_unique=True, return_indices=True)
     spreads = (a.standard_error**2 + a.one_item) * (b.standard_error**2 + b.one_item)
-    correlation = fsum(a.influence[in_a] * b.influence[in_b]) / sqrt(spreads)
+    correlation = _sum(a.influence[in_a] * b.influence[in_b]) / sqrt(spreads)
 
     def joined(first: float, second: float) -> float:
         return sqrt(first**2 + second**2 - 2 * correlation * first * second)

@@ -11,25 +11,22 @@ from stamp_dagster.core.figures import Figure, mark_exploratory
 from stamp_dagster.core.tables import Tables, records
 from stamp_dagster.core.words import counted
 from stamp_dagster.report import numbers
-from stamp_dagster.report.study_report import MAY_CHANGE
 from stamp_dagster.report.tables import Table
 from stamp_dagster.report.text import shortened, visible
 from stamp_dagster.stats.paired import ALPHA
-from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.pairing import Pairing
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.ranking.figures import cost_of, pair_figures, pairing_of
 from stamp_dagster.studies.ranking.report import cost
+from stamp_dagster.studies.volume.comparing import Compared, caveats, evidence_on, json_entry, which_is_better
 
 MOST_LISTED = 5
 MOST_CHARS = 200
-Compared = dict[str, Any]
-"""One criterion's part of what ``--json`` prints."""
 
 
 def compare_judges(study: IntakeStudy, tables: Tables, criterion: Criterion, a: str, b: str) -> Compared:
     """``tables`` are the public ones, so a held-out draw has no text, reason or true id."""
-    evidence = Evidence.of(study, *(tables[name] for name in Evidence.TABLES)).on(criterion)
+    evidence = evidence_on(study, tables, criterion)
     pairing = pairing_of(study, evidence, a, b)
     figures = mark_exploratory(study, pair_figures(study, pairing, a, b))
     attempts = criterion.rows(pd.concat([tables["gradings"], tables["retries"]]))
@@ -37,7 +34,7 @@ def compare_judges(study: IntakeStudy, tables: Tables, criterion: Criterion, a: 
     offered = (pairing.person.labelled & pairing.a.offered & pairing.b.offered).counted
     return {
         "score": criterion.scale.deciding.name,
-        "difference": dict.fromkeys(["value", "low", "high"]) | difference.entry(),
+        "difference": json_entry(difference),
         "better": (a, b)[difference.number < 0] if difference.get("p", 1) < ALPHA else None,
         "only_a_right": figures["only_a_right"].value,
         "only_b_right": figures["only_b_right"].value,
@@ -73,9 +70,8 @@ def _draws(pairing: Pairing, a: str, b: str) -> Iterator[dict[str, Any]]:
 
 def _by_draw(attempts: pd.DataFrame) -> dict[str, list[tuple[str, str]]]:
     said = defaultdict(list)
-    for draw, verdict, reason in (
-        attempts.sort_values("swapped")[["draw_id", "verdict", "reason"]].fillna("").to_numpy()
-    ):
+    rows = attempts.sort_values("swapped")[["draw_id", "verdict", "reason"]].fillna("")
+    for draw, verdict, reason in rows.to_numpy():
         said[draw].append((verdict, reason))
     return said
 
@@ -94,9 +90,8 @@ def describe(compared: Compared, criterion: Criterion, *, full: bool) -> Iterato
     shared = f"{counted(difference['n'], 'labelled draw')} that both graded, on {counted(difference['items'], 'item')}"
     headers = ["Judge", criterion.scale.deciding.title, "Only it is right", "Unusable", "Cost of 1,000 draws"]
     yield Table.of("compare", shared, headers, rows)
-    found = f"{compared['better']} is better." if compared["better"] else "Neither is shown to be better."
-    found += " This is exploratory." * difference.exploratory + f" {MAY_CHANGE}" * (not compared["complete"])
-    yield f"\n{a} less {b}: {numbers.with_interval(difference)}. {found}"
+    finding = " ".join([which_is_better(compared), *caveats(compared)])
+    yield f"\n{a} less {b}: {numbers.with_interval(difference)}. {finding}"
     for name in filter(only.get, (a, b)):
         yield f"\nOnly {name} is right"
         own = [draw for draw in compared["draws"] if draw["right"] == name]

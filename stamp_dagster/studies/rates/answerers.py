@@ -19,11 +19,13 @@ from stamp_dagster.studies.intake.plan import Intake, IntakeStudy
 from stamp_dagster.studies.intake.step_four import above
 from stamp_dagster.studies.intake.subjects import scored
 
-UNNAMED = "(no model)"
-Way = Literal["corrected", "raw", "labels"]
+NO_MODEL = "(no model)"
+Estimator = Literal["corrected", "raw", "labels"]
+"""The judge corrected with the labels, the judge alone, or the labels alone."""
+_NO_VERDICT = "The judge has no verdict that counts on this model's draws."
 
 
-class Found(NamedTuple):
+class RateOrReason(NamedTuple):
     """A rate from 0 to 1, or why there is none."""
 
     rate: Rate | None
@@ -51,36 +53,52 @@ class Answerer:
         arrays = ("rows", "items", "judged", "labels", "weights")
         return replace(self, **{name: getattr(self, name)[kept] for name in arrays})
 
-    def found(self, way: Way) -> Found:
-        return self._corrected if way == "corrected" else self._raw if way == "raw" else self._by_labels
+    def rate_by(self, estimator: Estimator) -> RateOrReason:
+        if estimator == "corrected":
+            return self._corrected
+        return self._raw if estimator == "raw" else self._by_labels
 
     @cached_property
-    def _raw(self) -> Found:
-        if not (n := int((graded := ~np.isnan(self.judged)).sum())):
-            return Found(None, 0, "The judge has no verdict that counts on this model's draws.")
-        return Found(plain_rate(self.items[graded], self.judged[graded], np.ones(n)), n)
+    def judges_mean(self) -> float | None:
+        """The raw rate's value, without the work of its interval."""
+        verdicts = self.judged[~np.isnan(self.judged)].tolist()
+        return fsum(verdicts) / len(verdicts) if verdicts else None
 
     @cached_property
-    def _by_labels(self) -> Found:
+    def _raw(self) -> RateOrReason:
+        graded = ~np.isnan(self.judged)
+        if not (n := int(graded.sum())):
+            return RateOrReason(None, 0, _NO_VERDICT)
+        return RateOrReason(plain_rate(self.items[graded], self.judged[graded], np.ones(n)), n)
+
+    @cached_property
+    def _by_labels(self) -> RateOrReason:
         labelled = ~np.isnan(self.labels)
         n = int(labelled.sum())
-        if count_items(self.items[labelled]) < self.intake.min_items:
-            return Found(None, n, f"This model's draws have labels on fewer than {self.intake.min_items} items.")
-        return Found(plain_rate(self.items[labelled], self.labels[labelled], self.weights[labelled]), n)
+        if why_not := self._lack_of_labels():
+            return RateOrReason(None, n, why_not)
+        return RateOrReason(plain_rate(self.items[labelled], self.labels[labelled], self.weights[labelled]), n)
 
     @cached_property
-    def _corrected(self) -> Found:
-        raw = self._raw
-        n = len(self.rows)
+    def _corrected(self) -> RateOrReason:
         if self.only_a_sample:
-            return Found(None, why_not="The chances of selection point to draws that the volume does not hold.")
-        if self._by_labels.rate is None or raw.rate is None or raw.n is None:
-            return Found(None, why_not=self._by_labels.why_not or raw.why_not)
-        if above(1 - raw.n / n, self.intake.max_unusable_share):
+            return RateOrReason(None, why_not="The chances of selection point to draws that the volume does not hold.")
+        if (why_not := self._lack_of_labels()) or self.judges_mean is None:
+            return RateOrReason(None, why_not=why_not or _NO_VERDICT)
+        n = len(self.rows)
+        graded = ~np.isnan(self.judged)
+        verdicts = int(graded.sum())
+        if above(1 - verdicts / n, self.intake.max_unusable_share):
             # It may have graded only the labelled draws, and those are no fair sample of the rest.
-            return Found(None, why_not=f"The judge has a verdict on only {raw.n:,} of this model's {n:,} draws.")
-        judged = np.nan_to_num(self.judged, nan=raw.rate.value)
-        return Found(corrected_rate(self.items, judged, ~np.isnan(self.labels), self.labels, self.weights), n)
+            why_not = f"The judge has a verdict on only {verdicts:,} of this model's {n:,} draws."
+            return RateOrReason(None, why_not=why_not)
+        judged = np.where(graded, self.judged, self.judges_mean)
+        return RateOrReason(corrected_rate(self.items, judged, ~np.isnan(self.labels), self.labels, self.weights), n)
+
+    def _lack_of_labels(self) -> str | None:
+        if count_items(self.items[~np.isnan(self.labels)]) < self.intake.min_items:
+            return f"This model's draws have labels on fewer than {self.intake.min_items} items."
+        return None
 
 
 class Answerers:
@@ -100,28 +118,35 @@ class Answerers:
         self._names = {name: evidence.draws[name].to_numpy() for name in _columns(evidence)}
         self.models: dict[str, Answerer] = {}
         for name, (rows, second) in places_of(evidence).items():
-            own = (np.where(second, 1 - merits[rows], merits[rows]) for merits in (judged, labels))
-            arrays = (rows, evidence.items[rows], next(own), next(own), self.person.weights[rows])
-            self.models[name] = Answerer(name, *arrays, intake, only_a_sample)
+            self.models[name] = Answerer(
+                name,
+                rows,
+                items=evidence.items[rows],
+                judged=np.where(second, 1 - judged[rows], judged[rows]),
+                labels=np.where(second, 1 - labels[rows], labels[rows]),
+                weights=self.person.weights[rows],
+                intake=intake,
+                only_a_sample=only_a_sample,
+            )
 
-    def scale(self, way: Way) -> Scale:
+    def scale(self, estimator: Estimator) -> Scale:
         """Labels of PASS and FAIL correct a judge's scores to a pass rate."""
-        return self.evidence.scale if way == "raw" else self.person.scale
+        return self.evidence.scale if estimator == "raw" else self.person.scale
 
-    def subject(self, way: Way) -> Subject:
-        judges = () if way == "labels" else (self.judge,)
-        needs = Needs(labels=way != "raw", verdicts=judges)
+    def subject(self, estimator: Estimator) -> Subject:
+        judges = () if estimator == "labels" else (self.judge,)
+        needs = Needs(labels=estimator != "raw", verdicts=judges)
         return scored(self.study, "pass_rate", "labeller_scores", judges=judges, needs=needs)
 
-    def selection(self, way: Way, *models: Answerer, why_not: str = "another model's answer") -> Selection:
+    def selection(self, estimator: Estimator, *models: Answerer, why_not: str = "another model's answer") -> Selection:
         own = np.zeros(len(self.evidence), dtype=bool)
         own[np.concatenate([one.rows for one in models])] = True
         draws = self.evidence.all_draws.where(own, why_not)
         if models[1:] or self.evidence.scale.compares:
             draws = draws.showing(**self._names)
-        if way == "corrected":
+        if estimator == "corrected":
             return draws & self.person.all_draws & self.marks.all_draws
-        return draws & (self.deciding if way == "raw" else self.person.labelled)
+        return draws & (self.deciding if estimator == "raw" else self.person.labelled)
 
 
 def _columns(evidence: Evidence) -> list[str]:
@@ -133,7 +158,7 @@ def places_of(evidence: Evidence) -> dict[str, tuple[Ints, Bools]]:
     names = evidence.draws[_columns(evidence)].to_numpy()
     if not (names != "").any():
         return {}
-    names = np.where(names == "", UNNAMED, names)
+    names = np.where(names == "", NO_MODEL, names)
     rows = np.flatnonzero(names[:, 0] != names[:, 1]) if evidence.scale.compares else np.arange(len(names))
     cells = pd.Series(names[rows].ravel())
     width = names.shape[1]

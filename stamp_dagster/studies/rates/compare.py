@@ -5,21 +5,17 @@ from typing import Any
 
 from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.errors import InputError, quote, suggest
-from stamp_dagster.core.figures import Figure, mark_exploratory
+from stamp_dagster.core.figures import Figure, Figures, mark_exploratory
 from stamp_dagster.core.tables import Tables
 from stamp_dagster.core.words import listed
 from stamp_dagster.report.numbers import with_interval
-from stamp_dagster.report.study_report import MAY_CHANGE
 from stamp_dagster.report.tables import Table
-from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.plan import IntakeStudy
-from stamp_dagster.studies.rates.answerers import Answerers, Way
-from stamp_dagster.studies.rates.differences import NAMES, Contest
+from stamp_dagster.studies.rates.answerers import Answerer, Answerers, Estimator
+from stamp_dagster.studies.rates.differences import DIFFERENCE_NAMES, ModelPair
 from stamp_dagster.studies.rates.figures import figures as own_answers
 from stamp_dagster.studies.rates.model_rates import rate_figure
-
-Compared = dict[str, Any]
-"""One criterion's part of what ``--json`` prints."""
+from stamp_dagster.studies.volume.comparing import Compared, caveats, evidence_on, json_entry, which_is_better
 
 
 def judge_of_rates(study: IntakeStudy, named: str | None) -> str:
@@ -35,40 +31,35 @@ def judge_of_rates(study: IntakeStudy, named: str | None) -> str:
 def compare_models(study: IntakeStudy, tables: Tables, criterion: Criterion, a: str, b: str, judge: str) -> Compared:
     if not criterion.scale.rate_name:
         raise InputError(f"The options of {criterion.id} have no order, so no model is better on it.")
-    evidence = Evidence.of(study, *(tables[name] for name in Evidence.TABLES)).on(criterion)
-    answerers = Answerers(study, evidence, judge)
+    answerers = Answerers(study, evidence_on(study, tables, criterion), judge)
     if unknown := [name for name in (a, b) if name not in answerers.models]:
         remedy = " Name one in the draws' model column. Typed probes are scored apart, in the report."
-        said = "{} has no prose answer in {}.{}"
         raise InputError(
-            *(said.format(quote(one), study.volume, suggest(one, answerers.models) or remedy) for one in unknown)
+            *(
+                f"{quote(name)} has no prose answer in {study.volume}.{suggest(name, answerers.models) or remedy}"
+                for name in unknown
+            )
         )
-    contest = Contest.of(answerers, answerers.models[a], answerers.models[b])
-    gaps = mark_exploratory(study, {name: contest.figure(answerers, way) for way, name in NAMES.items()})
+    pair = ModelPair.of(answerers, answerers.models[a], answerers.models[b])
+    gaps = {name: pair.figure(answerers, estimator) for estimator, name in DIFFERENCE_NAMES.items()}
+    differences = mark_exploratory(study, gaps)
     own = own_answers(study, tables["draws"]).get(f"pass_rate/own_answers/{judge}")
     return {
         "judge": judge,
         "seated": judge in study.seated,
         "rate": answerers.scale("corrected").rate_name,
-        **{name: _entry(one) for name, one in gaps.items()},
-        "better": _better(gaps["difference"]),
-        "another_order": contest.lead("corrected") * contest.lead("raw") < 0,
+        **{name: json_entry(one) for name, one in differences.items()},
+        "better": _better(differences["difference"]),
+        "another_order": pair.lead("corrected") * pair.lead("raw") < 0,
         "own_answers": [name for name in (a, b) if own and name in own["models"]],
-        "models": {
-            one.name: {
-                way: _entry(figure)
-                for way, figure in mark_exploratory(
-                    study, {way: rate_figure(answerers, one, way) for way in NAMES}
-                ).items()
-            }
-            for one in (contest.a, contest.b)
-        },
+        "models": {model.name: _rates(answerers, model) for model in (pair.a, pair.b)},
         "complete": not (answerers.marks.owed or tables["answers"]["stopped"].notna().any()),
     }
 
 
-def _entry(figure: Figure) -> dict[str, Any]:
-    return dict.fromkeys(["value", "low", "high", "n"]) | figure.entry()
+def _rates(answerers: Answerers, model: Answerer) -> dict[str, Any]:
+    rates: Figures = {estimator: rate_figure(answerers, model, estimator) for estimator in DIFFERENCE_NAMES}
+    return {estimator: json_entry(one) for estimator, one in mark_exploratory(answerers.study, rates).items()}
 
 
 def _better(difference: Figure) -> str | None:
@@ -79,18 +70,27 @@ def _better(difference: Figure) -> str | None:
 def describe(compared: Compared) -> Iterator[str | Table]:
     a, b = compared["models"]
     judge = compared["judge"]
-    titles: dict[Way, str] = {"corrected": "Corrected", "raw": f"{judge} alone", "labels": "Labels alone"}
-    columns = [*compared["models"].values(), {way: compared[name] for way, name in NAMES.items()}]
-    rows = [[title, *(with_interval(Figure(**one[way])) for one in columns)] for way, title in titles.items()]
+    titles: dict[Estimator, str] = {"corrected": "Corrected", "raw": f"{judge} alone", "labels": "Labels alone"}
+    differences = {estimator: compared[name] for estimator, name in DIFFERENCE_NAMES.items()}
+    columns = [*compared["models"].values(), differences]
+    rows = [[title, *(with_interval(Figure(**one[key])) for one in columns)] for key, title in titles.items()]
     yield Table.of("compare", compared["rate"].capitalize(), ["By", a, b, f"{a} less {b}"], rows)
+    yield "\n" + " ".join(_findings(compared))
+
+
+def _findings(compared: Compared) -> Iterator[str]:
+    judge = compared["judge"]
     difference = Figure(**compared["difference"])
     if difference.value is None:
-        said = [f"There is no corrected difference. {difference.note} Any leaning of {judge}'s is in its own figure."]
+        yield f"There is no corrected difference. {difference.note} Any leaning of {judge}'s is in its own figure."
     else:
-        said = [f"{compared['better']} is better." if compared["better"] else "Neither is shown to be better."]
-    said += [f"{judge} alone would have given the other order."] * compared["another_order"]
-    said += [f"{judge} grades its own model's answers, those of {name}." for name in compared["own_answers"]]
-    said += ["They share too few items to be compared on those alone."] * (not difference["paired"])
-    said += [f"{judge} is not seated, so the report has no such figure."] * (not compared["seated"])
-    said += ["This is exploratory."] * difference.exploratory + [MAY_CHANGE] * (not compared["complete"])
-    yield "\n" + " ".join(said)
+        yield which_is_better(compared)
+    if compared["another_order"]:
+        yield f"{judge} alone would have given the other order."
+    for name in compared["own_answers"]:
+        yield f"{judge} grades its own model's answers, those of {name}."
+    if not difference["paired"]:
+        yield "They share too few items to be compared on those alone."
+    if not compared["seated"]:
+        yield f"{judge} is not seated, so the report has no such figure."
+    yield from caveats(compared)

@@ -9,10 +9,14 @@ from stamp_dagster.core.figures import Estimate
 from stamp_dagster.core.scale import exact
 from stamp_dagster.stats.bootstrap import CONFIDENCE, Interval, count_items
 from stamp_dagster.stats.pass_rate import Rate, difference_interval
-from stamp_dagster.studies.rates.answerers import Answerer, Answerers, Way
+from stamp_dagster.studies.rates.answerers import Answerer, Answerers, Estimator
 
-NAMES: dict[Way, str] = {"corrected": "difference", "raw": "raw_difference", "labels": "labels_difference"}
-_BY: dict[Way, str] = {
+DIFFERENCE_NAMES: dict[Estimator, str] = {
+    "corrected": "difference",
+    "raw": "raw_difference",
+    "labels": "labels_difference",
+}
+_BY: dict[Estimator, str] = {
     "corrected": "by the judge corrected with the labels (prediction-powered)",
     "raw": "by the judge alone",
     "labels": "by the labels alone",
@@ -29,7 +33,7 @@ class ModelDifference(Estimate):
 
 
 @dataclass(frozen=True)
-class Contest:
+class ModelPair:
     """Two models, each with the draws on which it is set against the other."""
 
     a: Answerer
@@ -48,40 +52,43 @@ class Contest:
         enough = a.intake.min_items if met else min(count_items(a.items), count_items(b.items)) / 2
         return shared if count_items(shared.a.items) >= enough else cls(a, b, paired=False)
 
-    def rates(self, way: Way) -> tuple[Rate, Rate] | None:
-        a = self.a.found(way).rate
-        b = self.b.found(way).rate
+    def rates(self, estimator: Estimator) -> tuple[Rate, Rate] | None:
+        a = self.a.rate_by(estimator).rate
+        b = self.b.rate_by(estimator).rate
         return (a, b) if a and b else None
 
-    def lead(self, way: Way) -> float:
+    def lead(self, estimator: Estimator) -> float:
         """A's, from -1 to 1. It is 0 where it is not measured."""
-        rates = self.rates(way)
+        if estimator == "raw":
+            a, b = self.a.judges_mean, self.b.judges_mean
+            return 0.0 if a is None or b is None else round(a - b, 12)
+        rates = self.rates(estimator)
         return round(rates[0].value - rates[1].value, 12) if rates else 0.0
 
-    def interval(self, way: Way, confidence: float = CONFIDENCE) -> Interval | None:
-        rates = self.rates(way)
+    def interval(self, estimator: Estimator, confidence: float = CONFIDENCE) -> Interval | None:
+        rates = self.rates(estimator)
         return difference_interval(*rates, confidence) if rates and min(len(one.items) for one in rates) > 1 else None
 
-    def figure(self, answerers: Answerers, way: Way) -> ModelDifference:
+    def figure(self, answerers: Answerers, estimator: Estimator) -> ModelDifference:
         """In the units of its scale."""
         why_not = "another model's answer" + ", or not shared by the two" * self.paired
-        selection = answerers.selection(way, self.a, self.b, why_not=why_not)
-        judge = None if way == "labels" else answerers.judge
+        selection = answerers.selection(estimator, self.a, self.b, why_not=why_not)
+        judge = None if estimator == "labels" else answerers.judge
         pair = [self.a.name, self.b.name]
         figure = ModelDifference(value=None, n=selection.size, pair=pair, judge=judge, paired=self.paired)
-        figure = figure.traced(answerers.subject(way), selection)
-        if (rates := self.rates(way)) is None:
-            lacking = next(one for one in (self.a, self.b) if one.found(way).rate is None)
-            return figure.but(note=f"{lacking.name}: {lacking.found(way).why_not}")
+        figure = figure.traced(answerers.subject(estimator), selection)
+        if (rates := self.rates(estimator)) is None:
+            lacking = next(one for one in (self.a, self.b) if one.rate_by(estimator).rate is None)
+            return figure.but(note=f"{lacking.name}: {lacking.rate_by(estimator).why_not}")
         a, b = rates
-        scale = answerers.scale(way)
+        scale = answerers.scale(estimator)
         span = scale.merit_span
         figure = figure.but(
             value=span * (a.value - b.value),
             items=len(np.union1d(a.items, b.items)),
             formula=f"{exact(span)} * " * (span != 1) + f"({a.value!r} - {b.value!r})",
-            meaning=f"The first model's {scale.rate_name} less the second's, {_BY[way]}. The interval joins their "
-            "Wilson intervals, with the correlation that the items which they share give them.",
+            meaning=f"The first model's {scale.rate_name} less the second's, {_BY[estimator]}. The interval joins "
+            "their Wilson intervals, with the correlation that the items which they share give them.",
         )
-        found = self.interval(way)
+        found = self.interval(estimator)
         return figure.but(low=span * found.low, high=span * found.high) if found else figure.on_one_item()

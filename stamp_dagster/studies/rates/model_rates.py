@@ -12,17 +12,17 @@ from stamp_dagster.stats.pass_rate import Rate
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.intake.subjects import scored
-from stamp_dagster.studies.rates.answerers import Answerer, Answerers, Way, places_of
+from stamp_dagster.studies.rates.answerers import Answerer, Answerers, Estimator, places_of
 from stamp_dagster.studies.rates.ranks import rank_figures
 
 MOST_MODELS = 200
 LEAST_GAIN = 0.05
 _INTERVAL = "the interval is Wilson's, at the size that the variance between items is worth"
-_OF_PASSES: dict[Way, str] = {
+_OF_PASSES: dict[Estimator, str] = {
     "raw": "The share of this model's draws that the judge passed, of those with a verdict",
     "labels": "The weighted share of this model's labelled draws that the reference labeller passed",
 }
-_MEANINGS: dict[Way, str] = {
+_MEANINGS: dict[Estimator, str] = {
     "raw": "This model's {rate} by the judge, on the draws with a verdict",
     "labels": "This model's weighted {rate} by the reference labeller, on the labelled draws",
     "corrected": "The labels' weighted {rate}, moved by how far the judge's rate on all of this model's draws is "
@@ -62,30 +62,32 @@ def pass_rate_figures(study: IntakeStudy, evidence: Evidence) -> Figures:
     return figures
 
 
-def rate_figure(answerers: Answerers, model: Answerer, way: Way) -> PassRate:
+def rate_figure(answerers: Answerers, model: Answerer, estimator: Estimator) -> PassRate:
     """In the units of its scale."""
-    rate, n, why_not = model.found(way)
-    judge = None if way == "labels" else answerers.judge
+    rate, n, why_not = model.rate_by(estimator)
+    judge = None if estimator == "labels" else answerers.judge
     figure = PassRate(value=None, note=why_not, n=n, model=model.name, judge=judge)
     if rate:
-        scale = answerers.scale(way)
+        scale = answerers.scale(estimator)
         value, low, high = (scale.merit_range[0] + scale.merit_span * one for one in (rate.value, rate.low, rate.high))
-        meaning = (scale is PASS_FAIL and _OF_PASSES.get(way)) or _MEANINGS[way].format(rate=scale.rate_name)
-        formula = _in_units(scale, _formula(model, way, rate))
+        meaning = (scale is PASS_FAIL and _OF_PASSES.get(estimator)) or _MEANINGS[estimator].format(
+            rate=scale.rate_name
+        )
+        formula = _in_units(scale, _formula(model, estimator, rate))
         figure = figure.but(value=value, low=low, high=high, items=len(rate.items), formula=formula)
         figure = figure.but(meaning=f"{meaning}; {_INTERVAL}.")
         figure = figure.on_one_item() if figure.items == 1 else figure
-        if way == "corrected":
+        if estimator == "corrected":
             figure = figure.but(standard_error=scale.merit_span * rate.standard_error, **_gain(model, rate))
-    figure = figure.but(draws=len(model.rows)) if way == "raw" else figure
-    return figure.traced(answerers.subject(way), answerers.selection(way, model))
+    figure = figure.but(draws=len(model.rows)) if estimator == "raw" else figure
+    return figure.traced(answerers.subject(estimator), answerers.selection(estimator, model))
 
 
-def _formula(model: Answerer, way: Way, rate: Rate) -> str:
-    if way == "raw":
+def _formula(model: Answerer, estimator: Estimator, rate: Rate) -> str:
+    if estimator == "raw":
         judged = model.judged[~np.isnan(model.judged)]
         return f"{exact(fsum(judged))} / {len(judged)}"
-    if way == "labels":
+    if estimator == "labels":
         labelled = ~np.isnan(model.labels)
         return f"{fsum((model.weights * model.labels)[labelled])!r} / {fsum(model.weights[labelled])!r}"
     correction = f"{rate.trust!r} * ({rate.judge_on_all!r} - {rate.judge_on_labelled!r})"
@@ -98,7 +100,7 @@ def _in_units(scale: Scale, share: str) -> str:
 
 
 def _gain(model: Answerer, rate: Rate) -> dict[str, object]:
-    alone, labels, _ = model.found("labels")
+    alone, labels, _ = model.rate_by("labels")
     assert alone
     gain = 1 - (rate.high - rate.low) / (alone.high - alone.low)
     return {"labels": labels, "narrower_by": gain, "adds_nothing": gain < LEAST_GAIN}

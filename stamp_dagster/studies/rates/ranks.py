@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
+from math import comb
+from typing import NamedTuple
 
 from stamp_dagster.core.figures import Figure, Figures, not_measured
 from stamp_dagster.core.subject import Needs
 from stamp_dagster.stats.bootstrap import CONFIDENCE
-from stamp_dagster.studies.rates.answerers import UNNAMED, Answerer, Answerers, Way
-from stamp_dagster.studies.rates.differences import NAMES, Contest
+from stamp_dagster.studies.rates.answerers import NO_MODEL, Answerer, Answerers, Estimator
+from stamp_dagster.studies.rates.differences import DIFFERENCE_NAMES, ModelPair
 
 MOST_RANKED = 50
 MOST_PAIRED = 6
@@ -29,28 +31,42 @@ class Rank(Figure):
     by_judge_alone: int | None = None
 
 
+class _Outcome(NamedTuple):
+    """All that ranking needs of two models. A ``ModelPair`` holds copies of their draws, so none is kept."""
+
+    a: Answerer
+    b: Answerer
+    lead: float
+    """A's, by the estimator that ranks."""
+    raw_lead: float
+    shown: bool
+    """Whether the lead stands, allowing for every pair."""
+
+
 def rank_figures(answerers: Answerers) -> Figures:
     """Where two models or more have a corrected rate, only those are ranked."""
     judge = answerers.judge
-    models = [one for name, one in answerers.models.items() if name != UNNAMED]
+    models = [one for name, one in answerers.models.items() if name != NO_MODEL]
     if len(models) > MOST_RANKED:
         why = f"There are {len(models):,} models, and up to {MOST_RANKED} are ranked."
         return {"pass_rate/ranks": not_measured(why).traced(answerers.subject("labels").but(needs=Needs()))}
-    way: Way = "corrected" if sum(bool(one.found("corrected").rate) for one in models) > 1 else "raw"
-    ranked = [one for one in models if one.found(way).rate]
+    estimator: Estimator = "corrected" if sum(bool(one.rate_by("corrected").rate) for one in models) > 1 else "raw"
+    ranked = [one for one in models if one.rate_by(estimator).rate]
     if len(ranked) < 2:
         return {}
-    contests = [Contest.of(answerers, a, b) for a, b in combinations(ranked, 2)]
-    shown = [one for one in contests if _is_shown(one, way, len(contests))]
-    ahead, ahead_by_judge = (Counter(loser for _, loser in _outcomes(contests, one)) for one in (way, "raw"))
-    beaten = Counter(loser for _, loser in _outcomes(shown, way))
-    beats = Counter(winner for winner, _ in _outcomes(shown, way))
-    selection = answerers.selection(way, *ranked)
+    confidence = 1 - (1 - CONFIDENCE) / comb(len(ranked), 2)
+    outcomes = [_outcome(answerers, a, b, estimator, confidence) for a, b in combinations(ranked, 2)]
+    ahead = _times_behind((one.a, one.b, one.lead) for one in outcomes)
+    ahead_by_judge = _times_behind((one.a, one.b, one.raw_lead) for one in outcomes)
+    beaten = _times_behind((one.a, one.b, one.lead) for one in outcomes if one.shown)
+    beats = _times_behind((one.b, one.a, one.lead) for one in outcomes if one.shown)
+    selection = answerers.selection(estimator, *ranked)
+    by = "by the judge alone" if estimator == "raw" else "once the labels correct the judge"
 
     def rank(model: Answerer) -> Rank:
         name = model.name
         if model not in ranked:
-            return Rank(value=None, note=model.found(way).why_not, model=name, judge=judge)
+            return Rank(value=None, note=model.rate_by(estimator).why_not, model=name, judge=judge)
         return Rank(
             value=1 + ahead[name],
             low=1 + beaten[name],
@@ -58,41 +74,41 @@ def rank_figures(answerers: Answerers) -> Figures:
             n=selection.size,
             among=len(ranked),
             formula=f"1 + {ahead[name]}",
-            meaning=_MEANING.format(by="by the judge alone" if way == "raw" else "once the labels correct the judge"),
+            meaning=_MEANING.format(by=by),
             model=name,
             judge=judge,
-            corrected=way == "corrected",
+            corrected=estimator == "corrected",
             by_judge_alone=1 + ahead_by_judge[name],
         )
 
     figures: Figures = {
-        f"pass_rate/rank/{judge}/{one.name}": rank(one).traced(answerers.subject(way), selection) for one in models
+        f"pass_rate/rank/{judge}/{one.name}": rank(one).traced(answerers.subject(estimator), selection)
+        for one in models
     }
     first = sorted(ranked, key=lambda one: ahead[one.name])[:MOST_PAIRED]
-    first_names = [one.name for one in first]
-    for contest in contests:
-        pair = (contest.a.name, contest.b.name)
-        if first_names[0] in pair or set(pair) <= set(first_names):
-            figures |= _differences(answerers, contest, way, shown=contest in shown)
+    for a, b, _, _, shown in outcomes:
+        if first[0] in (a, b) or (a in first and b in first):
+            figures |= _differences(answerers, ModelPair.of(answerers, a, b), estimator, shown=shown)
     return figures
 
 
-def _is_shown(contest: Contest, way: Way, pairs: int) -> bool:
-    found = contest.interval(way, 1 - (1 - CONFIDENCE) / pairs)
-    return found is not None and not found.low <= 0 <= found.high
+def _outcome(answerers: Answerers, a: Answerer, b: Answerer, estimator: Estimator, confidence: float) -> _Outcome:
+    pair = ModelPair.of(answerers, a, b)
+    interval = pair.interval(estimator, confidence)
+    shown = interval is not None and not interval.low <= 0 <= interval.high
+    return _Outcome(a, b, pair.lead(estimator), pair.lead("raw"), shown)
 
 
-def _outcomes(contests: Iterable[Contest], way: Way) -> list[tuple[str, str]]:
-    """The name of the one that leads and of the other, where there is a lead."""
-    leads = ((one.lead(way), one.a.name, one.b.name) for one in contests)
-    return [(a, b) if lead > 0 else (b, a) for lead, a, b in leads if lead]
+def _times_behind(leads: Iterable[tuple[Answerer, Answerer, float]]) -> Counter[str]:
+    """By model. Each entry has two models, and the first one's lead."""
+    return Counter((b if lead > 0 else a).name for a, b, lead in leads if lead)
 
 
-def _differences(answerers: Answerers, contest: Contest, deciding: Way, *, shown: bool) -> Figures:
+def _differences(answerers: Answerers, pair: ModelPair, deciding: Estimator, *, shown: bool) -> Figures:
     """An id names its two in the order of their names, so that it does not change with the result."""
     figures: Figures = {}
-    for way, name in NAMES.items():
-        one = contest.figure(answerers, way)
+    for estimator, name in DIFFERENCE_NAMES.items():
+        one = pair.figure(answerers, estimator)
         parts = ["pass_rate", name, *filter(None, [one.judge]), *one.pair]
-        figures["/".join(parts)] = one.but(shown=shown) if way == deciding else one
+        figures["/".join(parts)] = one.but(shown=shown) if estimator == deciding else one
     return figures

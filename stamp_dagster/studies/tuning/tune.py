@@ -23,6 +23,7 @@ from stamp_dagster.studies.tuning.examples import tune_examples
 from stamp_dagster.studies.tuning.new_file import write_version
 from stamp_dagster.studies.tuning.writer import Writer
 from stamp_dagster.studies.volume.beginning import begin_run
+from stamp_dagster.studies.volume.comparing import json_entry
 
 Method = Literal["cut-off", "examples", "rewrite"]
 
@@ -131,7 +132,7 @@ class Tuning:
             "files": list(map(self.dev.workspace.relative, self.files)),
             "note": self.tuned.said,
             "scores": self.scores(),
-            "gain": dict.fromkeys(["value", "low", "high", "n"]) | self.gain.entry(),
+            "gain": json_entry(self.gain),
             "gain_shown": self.is_gain,
             "lost": self.lost,
             "complete": not self.tuned.stopped,
