@@ -129,7 +129,7 @@ class Bookkeeper:
                 fault = error if isinstance(error, OSError) else driver_message(error)
                 self.error = StoppedError(
                     f"The journal can't be written ({fault}), so nothing more is sent. Free some space or mend that, "
-                    "and run the volume again: it takes up the paid replies that were set aside."
+                    "and try again: the paid replies that were set aside are then taken up."
                 )
             self._journal_failed = True
         with suppress(OSError):  # What can't be kept even there counts as lost, at its worst case.

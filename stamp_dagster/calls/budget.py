@@ -40,15 +40,15 @@ def read_plan(workspace: Workspace, volume: str, model: type[Plan]) -> Plan:
     return read_toml(_source(workspace, plan_file(volume)), model)
 
 
-def books_of(volume: str, purse: str) -> str:
-    """The ledger takes a volume's purse for a volume of its own, so its calls are fresh ones, and are summed apart."""
+def ledger_volume(volume: str, purse: str) -> str:
+    """The ledger takes a volume's purse for another volume, so its calls are fresh, and summed apart."""
     return f"{volume}:{purse}" if purse else volume
 
 
-def volume_of(books: str) -> str:
-    return books.partition(":")[0]
+def volume_of(booked_to: str) -> str:
+    return booked_to.partition(":")[0]
 
 
-def read_caps(workspace: Workspace, books: str, model: type[Plan]) -> Caps:
-    volume, _, purse = books.partition(":")
+def read_caps(workspace: Workspace, booked_to: str, model: type[Plan]) -> Caps:
+    volume, _, purse = booked_to.partition(":")
     return Caps(read_plan(workspace, volume, model).cap(plan_file(volume), purse), read_workspace_cap(workspace))

@@ -12,8 +12,8 @@ from filelock import Timeout
 
 from stamp_dagster.calls import costs
 from stamp_dagster.calls.bookkeeper import Bookkeeper
-from stamp_dagster.calls.budget import books_of
-from stamp_dagster.calls.cells import GradingCell, call_key, own_prompt, shortened
+from stamp_dagster.calls.budget import ledger_volume
+from stamp_dagster.calls.cells import GradingCell, call_key, is_shortened, own_prompt, shortened
 from stamp_dagster.calls.exchange import PromptSize, RawReply, ReplyReading, Request
 from stamp_dagster.calls.file_watch import FileWatch
 from stamp_dagster.calls.judge import Judge
@@ -67,10 +67,10 @@ class Caller:
     file: JudgeFile
     watcher: Watcher = field(default_factory=Watcher)
     purse: str = ""
-    """Where its calls are booked, if that is outside the volume's own cap."""
+    """The name of a budget apart from the volume's, with a cap of its own, that its calls are booked to."""
 
     def __post_init__(self) -> None:
-        self.account = Account(books_of(self.study.volume, self.purse), self.name)
+        self.account = Account(ledger_volume(self.study.volume, self.purse), self.name)
         self._judge = self._new_judge()
         self.terms = self._judge.terms
         self._notes = CallNotes(self.workspace, *self.account)
@@ -128,17 +128,15 @@ class Caller:
         """A row for each cell, with the ``reading`` of its reply in the journal. Only calls that it lacks are made."""
         calls = self.calls(cells)
         sent = _Sent()
-        with self._turn() if calls else nullcontext():
+        with self._account_lock() if calls else nullcontext():
             if missing := self.missing(calls):
                 answered = self._answered(calls) if len(missing) < len(calls) else None
                 sent = self._send(stage, missing, answered)
         replies = journal.results(self.ledger, self.account) if calls else {}
         given_up = self._notes.unusable()
         owed = {call.key for call in missing if call.key not in sent.failed or call.cell.draw_id not in given_up}
-        stop = sent.stop or outage(self.name)
         failing = [c.cell for c in missing if c.key in sent.failed and c.key in owed and c.key not in replies]
-        if failing and not self.purse:  # `stamp record` knows only a volume's own calls.
-            stop = Stop(stop.kind, f"{stop.reason} {name_failures(self.account, failing)}")
+        stop = self._naming_failures(sent.stop or outage(self.name), failing)
         rows = [self._row(cell, cause=WITHHELD) for cell in cells if not self.may_see(cell)]
         for call in calls:
             if kept := replies.get(call.key):
@@ -153,6 +151,13 @@ class Caller:
         self._warn_of_rejections(rows, len(calls))
         return rows
 
+    def _naming_failures(self, stop: Stop, failing: list[GradingCell]) -> Stop:
+        """Only where ``stamp record`` can help, which knows a volume's own calls about its own draws."""
+        draws = [cell for cell in failing if cell.item_id]
+        if self.purse or not draws:
+            return stop
+        return Stop(stop.kind, f"{stop.reason} {name_failures(self.account, draws)}")
+
     def read(self, cell: GradingCell, kept: Any) -> ReplyReading:
         """``kept`` is a row of the journal."""
         return self._judge.read(self.request(cell), RawReply.from_journal(kept))
@@ -165,7 +170,7 @@ class Caller:
             "judge": self.name,
             "attempt": cell.attempt,
             "verdict": cell.in_draw_order(verdict),
-            "truncated": truncated or 0 < self.file.shorten_to_chars < cell.case.longest_answer,
+            "truncated": truncated or is_shortened(cell.case, self.file.shorten_to_chars),
             **columns,
         }
 
@@ -197,7 +202,7 @@ class Caller:
         if not cells:
             return []
         fresh: dict[str, PromptSize] = {}
-        with self._turn():
+        with self._account_lock():
             sizes = asyncio.run(self._measure(cells, journal.known_sizes(self.ledger, self.account), fresh))
             if not self.file.tokenizer:
                 exact = [journal.KeptSize(key, size.tokens, size.fits) for key, size in fresh.items() if size.exact]
@@ -239,7 +244,7 @@ class Caller:
         return [sizes[place] for place in range(len(cells))]
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _account_lock(self) -> Iterator[None]:
         """Wait while another process asks this judge about this volume."""
         lock = self.ledger.lock(self.account)
         while not lock.is_locked:
@@ -263,15 +268,15 @@ class Caller:
         spare = self.ledger.spare(self.account)
         judge.require_key()
         files = FileWatch(self.workspace, self.study, self.account)
-        books = Bookkeeper(self.ledger, self.account, self.study, files, spare)
+        bookkeeper = Bookkeeper(self.ledger, self.account, self.study, files, spare)
         progress = Progress(self.name, stage, len(calls))
-        sender = Sender(self.account, judge, self.request, books, self.watcher, progress)
+        sender = Sender(self.account, judge, self.request, bookkeeper, self.watcher, progress)
 
         async def send() -> None:
             async with judge:
                 local = await self.watcher.unless_interrupted(judge.confirm_local())
                 if not local and any(call.cell.held_out for call in calls):
-                    return books.stop(unconfirmed_hardware(self.name))
+                    return bookkeeper.stop(unconfirmed_hardware(self.name))
                 if any(call.reserved_nano for call in calls):
                     a_token = _BYTES_A_TOKEN + _BYTES_OF_LOGPROBS * self.file.logprobs
                     each = min(_BYTES_A_REPLY + a_token * self.file.max_tokens, MAX_REPLY_BYTES)
@@ -286,14 +291,14 @@ class Caller:
             self._notes.add_hosted(self.file)
             if progress.done == len(calls):  # No call is left owed to carry the reason.
                 self.watcher.warn(not_own_hardware(self.account).reason)
-        if books.error:
-            raise books.error
+        if bookkeeper.error:
+            raise bookkeeper.error
         if sender.bad_key:
             raise InputError(sender.bad_key)
         if self.watcher.abandoning.is_set():
             raise StoppedError(INTERRUPTED)
         journal.mark_results(self.ledger, sender.rejected_for_good, is_result=True)
-        return _Sent(books.stopped, sender.failed, sender.readings)
+        return _Sent(bookkeeper.stopped, sender.failed, sender.readings)
 
 
 def _columns_of(reading: ReplyReading, kept: Any) -> dict[str, Any]:

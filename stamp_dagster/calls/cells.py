@@ -34,6 +34,7 @@ class GradingCell:
     criterion_id: str = ""
     swapped: bool = False
     item_id: str = ""
+    """Blank for a case that is made up, and so is about no draw of the volume."""
 
     @property
     def place(self) -> tuple[str, str, bool, str, int]:
@@ -98,8 +99,11 @@ def cells_of(study: Study, draws: pd.DataFrame, prompt: Prompt, criterion: Crite
                 answer_b=second,
                 question=question,
             )
-            place = {"criterion_id": criterion.id, "swapped": swapped, "item_id": item_id}
-            cells.append(GradingCell(draw_id, case, prompt, bool(held_out), **place))
+            cells.append(
+                GradingCell(
+                    draw_id, case, prompt, bool(held_out), criterion_id=criterion.id, swapped=swapped, item_id=item_id
+                )
+            )
     return cells
 
 
@@ -114,9 +118,14 @@ def second_attempts(cells: Iterable[GradingCell], first: pd.DataFrame) -> list[G
     return [replace(cell, attempt=1) for cell in cells if cell.place in again]
 
 
+def is_shortened(case: Case, chars: int) -> bool:
+    """``chars`` is a judge's ``shorten_to_chars``."""
+    return 0 < chars < case.longest_answer
+
+
 def shortened(case: Case, chars: int) -> Case:
     """Our own cut, which happens only where a judge's file asks for it."""
-    if not 0 < chars < case.longest_answer:
+    if not is_shortened(case, chars):
         return case
     return replace(case, answer=case.answer[:chars], answer_b=case.answer_b[:chars])
 

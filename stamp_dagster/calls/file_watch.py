@@ -22,7 +22,7 @@ class FileWatch:
     """Looking costs a few ``stat`` calls while nothing has changed, so it is done before every reservation."""
 
     def __init__(self, workspace: Workspace, study: Study, account: Account) -> None:
-        self._books, judge = account
+        self._booked_to, judge = account
         self._workspace = workspace
         self._study = study
         stems = {file: str(PurePosixPath(file).with_suffix("")) for file in study.sources}
@@ -36,7 +36,7 @@ class FileWatch:
         self._fixed = [*dict.fromkeys([*fixed, *code])]
         self._paths = {file: workspace.root / file for file in (self._plan, *fixed)} | code
         self._seen: list[object] = []
-        self.caps = read_caps(workspace, self._books, study.plan_model())
+        self.caps = read_caps(workspace, self._booked_to, study.plan_model())
 
     def look(self) -> None:
         """Take up the caps as they now stand. Raise if the draws, the judge or the rest of the plan changed."""
@@ -53,9 +53,9 @@ class FileWatch:
         if changed:
             raise StoppedError(
                 f"{', '.join(changed)} changed while calls were being made, so no more were sent. The replies so far "
-                "are kept. Run the volume again."
+                "are kept. Try again."
             )
-        caps = read_caps(self._workspace, self._books, self._study.plan_model())
+        caps = read_caps(self._workspace, self._booked_to, self._study.plan_model())
         # A cap that has vanished may be half saved, so it holds to the end of the stage.
         self.caps = Caps(caps.volume, caps.workspace or self.caps.workspace)
         self._seen = stats

@@ -62,7 +62,7 @@ class Sender:
     account: Account
     judge: Judge
     request_of: Callable[[GradingCell], Request]
-    books: Bookkeeper
+    bookkeeper: Bookkeeper
     watcher: Watcher
     progress: Progress
 
@@ -91,7 +91,7 @@ class Sender:
     @property
     def rejected_for_good(self) -> list[str]:
         """The reservations of rejections that are their draws' results. After a stop, all are asked again."""
-        return [] if self.books.stopped else [one.reservation for one in self._rejections.all]
+        return [] if self.bookkeeper.stopped else [one.reservation for one in self._rejections.all]
 
     async def send(
         self, calls: Sequence[PricedCall], *, answered: PricedCall | None, given_up: Collection[str]
@@ -102,14 +102,14 @@ class Sender:
         self._answered = answered
         self._given_up = given_up
         async with asyncio.TaskGroup() as group:
-            group.create_task(self.books.run())
+            group.create_task(self.bookkeeper.run())
             ticker = group.create_task(self._tick())
             await self._call(queue.popleft())
             await self._work(queue, min(workers, FIRST_CALLS - 1), until=FIRST_CALLS)
             self._project(calls, len(queue))
             await self._work(queue, workers, until=len(calls))
             await self._probe()
-            self.books.close()
+            self.bookkeeper.close()
             ticker.cancel()
         self.watcher.show(self.progress)
         if self._unconfirmed:
@@ -124,7 +124,7 @@ class Sender:
         pausing = False
 
         def wanted() -> bool:
-            return bool(queue) and not self.books.stopped and self._results + in_flight < until
+            return bool(queue) and not self.bookkeeper.stopped and self._results + in_flight < until
 
         async def worker() -> None:
             nonlocal in_flight, pausing
@@ -146,17 +146,17 @@ class Sender:
         if self._rejections.in_doubt and self._answered:
             await self._send(replace(self._answered, key=self._answered.key + PROBE))
             self._rejections.allow_more()
-        if (doubts := self._rejections.in_doubt) and not self.books.stopped:
+        if (doubts := self._rejections.in_doubt) and not self.bookkeeper.stopped:
             shown = max(doubts, key=lambda one: one.public)
             self._tell(shown.draw_id, shown.description)
-            self.books.stop(all_rejected(self.account))
+            self.bookkeeper.stop(all_rejected(self.account))
 
     async def _tick(self) -> None:
         told = False
         while True:
             if self.watcher.interrupted:
-                self.books.stop(Stop(StopKind.INTERRUPT, INTERRUPTED))
-            if self.books.stopped:
+                self.bookkeeper.stop(Stop(StopKind.INTERRUPT, INTERRUPTED))
+            if self.bookkeeper.stopped:
                 self._halting.set()
             while self.watcher.abandoning.is_set() and self._in_flight:
                 self._in_flight.pop().reschedule(0)
@@ -196,7 +196,7 @@ class Sender:
                 self._tell(cell.draw_id, description)
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-                self.books.stop(outage(self.judge.name))
+                self.bookkeeper.stop(outage(self.judge.name))
 
     async def _send(self, call: PricedCall) -> _SentTry | None:
         """The call's last try, or None if the judge has stopped."""
@@ -212,13 +212,13 @@ class Sender:
             wait = reading.retry_after_seconds or 0
             if reading.action == "bad_key":
                 self.bad_key = reading.message
-            elif reading.action == "stop" and not self.books.stopped:
+            elif reading.action == "stop" and not self.bookkeeper.stopped:
                 self._tell(call.cell.draw_id, last.described(call.cell))
             if reading.action in ("stop", "bad_key"):
-                self.books.stop(Stop(StopKind.ACCOUNT, reading.message))
+                self.bookkeeper.stop(Stop(StopKind.ACCOUNT, reading.message))
                 return None
             if wait > LONGEST_WAIT_SECONDS:
-                self.books.stop(long_wait(self.judge.name, wait))
+                self.bookkeeper.stop(long_wait(self.judge.name, wait))
                 return None
             self._quiet_until = max(self._quiet_until, monotonic() + wait)  # It binds every worker.
             if reading.action == "keep" or reading.cost_usd:  # A fault that is billed is not bought twice in a run.
@@ -231,10 +231,10 @@ class Sender:
     async def _pause(self, seconds: float) -> bool:
         """False if the judge has stopped."""
         until = monotonic() + seconds
-        while not self.books.stopped and (left := max(until, self._quiet_until) - monotonic()) > 0:
+        while not self.bookkeeper.stopped and (left := max(until, self._quiet_until) - monotonic()) > 0:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._halting.wait(), left)
-        return not self.books.stopped
+        return not self.bookkeeper.stopped
 
     async def _try(self, call: PricedCall, request: Request) -> _SentTry | None:
         """One try, or None if it may not be sent."""
@@ -251,7 +251,7 @@ class Sender:
             "attempt": cell.attempt,
             "reserved_nano": call.reserved_nano,
         }
-        if not await self.books.reserve(row):
+        if not await self.bookkeeper.reserve(row):
             return None
         async with self._pacer.turn():
             await self.judge.rate_limit.before_sending()
@@ -266,7 +266,7 @@ class Sender:
                 self._answered = min(self._answered or call, call, key=lambda one: one.reserved_nano)
         if self.judge.file.own_hardware and (reading.cost_usd or reading.remote) and not self.hosted:
             self.hosted = True
-            self.books.stop(not_own_hardware(self.account))
+            self.bookkeeper.stop(not_own_hardware(self.account))
         return done
 
     async def _ask(self, request: Request) -> RawReply:
@@ -295,7 +295,7 @@ class Sender:
         }
         self.progress.spent_nano += bill.nano
         self._unconfirmed += bool(not reply.failure and bill.nano and not bill.confirmed)
-        self.books.settle(Settlement(row, call.reserved_nano))
+        self.bookkeeper.settle(Settlement(row, call.reserved_nano))
 
     def _project(self, calls: Sequence[PricedCall], left: int) -> None:
         """Say at once if the first replies show that the estimate was far too low, or that the cap is."""
@@ -303,7 +303,7 @@ class Sender:
             return
         each = self.progress.spent_nano / self._results
         estimate = sum(call.likely_nano for call in calls)
-        too_dear = each * left > self.books.room_nano
+        too_dear = each * left > self.bookkeeper.room_nano
         if too_dear or each * len(calls) > 2 * estimate:
             self.watcher.warn(
                 f"{self.judge.name}: its first {self._results} replies project {dollars(each * len(calls) / 1e9)} "

@@ -1,4 +1,8 @@
-"""Why a judge stopped, and the way forward. These are stored and reach the report, so they quote no service."""
+"""Why a judge stopped, and the way forward.
+
+These are stored and reach the report, so they quote no service. A run, a tuning and a drift check can each
+meet them, so they say "try again" and not what to run.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,19 +42,19 @@ def retry_command(account: Account) -> str:
 def outage(judge: str) -> Stop:
     return Stop(
         StopKind.OUTAGE,
-        f"Calls to {judge} kept failing. Run the volume again when its service is back; only those are repeated.",
+        f"Calls to {judge} kept failing. Try again when its service is back; only those are repeated.",
     )
 
 
 def long_wait(judge: str, seconds: float) -> Stop:
-    return Stop(StopKind.OUTAGE, f"{judge}'s service asks for a wait of {seconds:,.0f} s. Run the volume again later.")
+    return Stop(StopKind.OUTAGE, f"{judge}'s service asks for a wait of {seconds:,.0f} s. Try again later.")
 
 
 def all_rejected(account: Account) -> Stop:
     return Stop(
         StopKind.ACCOUNT,
         f"{account.judge}'s service rejects call after call, so the fault may lie with the account's credit, the key "
-        "or a setting. Mend that and run the volume again: the rejected calls are asked again.",
+        "or a setting. Mend that and try again: the rejected calls are asked again.",
     )
 
 
@@ -67,7 +71,7 @@ def unconfirmed_hardware(judge: str) -> Stop:
     return Stop(
         StopKind.OUTAGE,
         f"{judge}'s server did not answer when asked where its model runs, so held-out text can't be sent to it. "
-        "Run the volume again when it is back.",
+        "Try again when it is back.",
     )
 
 

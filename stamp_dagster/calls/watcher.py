@@ -12,7 +12,7 @@ from typing import TypeVar
 from stamp_dagster.core.errors import StoppedError
 from stamp_dagster.core.money import dollars
 
-INTERRUPTED = "The run was interrupted. Run the volume again to go on."
+INTERRUPTED = "The run was interrupted. Start it again to go on."
 TICK_SECONDS = 0.1
 Result = TypeVar("Result")
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from stamp_dagster.calls.caller import Caller
 from stamp_dagster.calls.cells import GradingCell, second_attempts
-from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.calls.watcher import Watcher
 from stamp_dagster.core.attempts import last_attempts
 from stamp_dagster.core.errors import InputError
@@ -62,12 +61,15 @@ def run_check(workspace: Workspace, volume: Volume[WatchStudy], watcher: Watcher
             first = caller.ask(STAGE, trial.cells)
             stop = caller.stop
             second = caller.ask(STAGE, second_attempts(trial.cells, first))
-            stops += [_in_words(study.volume, caller.name, one) for one in (stop, caller.stop) if one]
+            stops += [one.reason for one in (stop, caller.stop) if one]
             judges.append(_compared(study, trial, last_attempts(first, second), pd.concat([first, second])))
     alarm = any(one.alarm for one in judges)
     check = DriftCheck(volume=study.volume, check=name, at=now(), alarm=alarm, complete=not stops, judges=judges)
     drift_register(workspace).add(check)
-    return Checked(check, list(dict.fromkeys(stops)))
+    if not stops:
+        return Checked(check, [])
+    to_go_on = f"The check is not finished. Today, `stamp watch {study.volume}` takes it up again, and repeats no call."
+    return Checked(check, [*dict.fromkeys(stops), to_go_on])
 
 
 def about_cost(workspace: Workspace, volume: Volume[WatchStudy]) -> list[str]:
@@ -150,9 +152,3 @@ def _changes(then: pd.DataFrame, now: pd.DataFrame) -> Iterator[ModelChange]:
         before, after = (set(table[column]) - {""} for table in (then, now))
         if after - before:
             yield ModelChange(of=column, then=sorted(before), now=sorted(after))
-
-
-def _in_words(volume: str, judge: str, stop: Stop) -> str:
-    """An outage's own words are about a run."""
-    why = f"Calls to {judge} kept failing." if stop.kind is StopKind.OUTAGE else stop.reason
-    return f"The check is not finished. {why} Today, `stamp watch {volume}` takes it up again, and repeats no call."

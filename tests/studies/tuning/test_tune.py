@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from stamp_dagster.pipeline import read_volume
 from stamp_dagster.stats.thresholds import best_cut
 from tests.calls.asking import CENT
-from tests.standin import content
+from tests.standin import content, error
 from tests.studies.tuning.builders import (
     DEV_DRAWS,
     HINT,
@@ -199,6 +199,14 @@ def test_a_cap_stops_a_rewrite_with_the_best_version_so_far_and_a_higher_one_let
     edit(plan, "0.85", "5")
     found = tuned(stamp, *REWRITE, "--writer", "writer")
     assert (found["version"], found["gain_shown"], set(times_asked(server).values())) == ("j-v2", True, {1})
+
+
+def test_a_writers_outage_gives_no_advice_that_is_for_a_run(stamp, root, server):
+    split_volume(root, server)
+    server.script = lambda call: error(500) if draw_in(call) is None else script(call)
+    said = stamp("tune", "v", "j", *REWRITE, status=3).err
+    assert "Calls to j kept failing." in said and "The same `stamp tune` goes on" in said
+    assert "the volume again" not in said and "stamp record" not in said
 
 
 def test_a_judge_that_may_not_see_held_out_text_is_tuned_without_it(stamp, root, server):

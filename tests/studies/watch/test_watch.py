@@ -48,7 +48,10 @@ def test_a_check_is_fresh_capped_apart_and_raises_an_alarm_that_stands_until_a_p
     swapped = check()
     assert (swapped["calls"], swapped["changes"]) == (59, [{"of": "model", "then": ["test/j"], "now": ["test/j-2"]}])
     server.script = lambda call: error(500)
-    assert not check(status=3)["alarm"]
+    down = check(status=3)
+    assert not down["alarm"] and "the volume again" not in down["said"]
+    server.script = lambda call: error(429, retry_after="900")
+    assert "asks for a wait of 900 s" in check(status=3)["said"]
     server.script = lambda call: "PASS" if number_of(call) < 36 else default_script(call)
     fails, passes = check(status=1)["piles"]
     assert (fails["pile"], fails["n"], fails["right_now"], fails["alarm"], passes["alarm"]) == (
