@@ -30,4 +30,5 @@ class JudgeCalls:
         with Ledger(self.workspace.record) as ledger, self.watcher.catching_interrupts():
             caller = Caller(self.workspace, ledger, self.study, self.judge, file, self.watcher)
             yield caller
-        self.stops += [caller.stop] if caller.stop else []
+        if caller.stop:
+            self.stops.append(caller.stop)

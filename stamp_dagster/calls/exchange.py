@@ -3,8 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Self
 
+from stamp_dagster.calls.loose_json import parse
 from stamp_dagster.core.judge_file import Example
 from stamp_dagster.core.reply_format import ReplyFormat
 from stamp_dagster.core.scale import Scale
@@ -81,7 +83,7 @@ class Request:
     reply_format: ReplyFormat | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RawReply:
     """What came back, as the journal keeps it."""
 
@@ -97,6 +99,11 @@ class RawReply:
     @classmethod
     def from_journal(cls, row: Any) -> Self:
         return cls(row.body, row.status, json.loads(row.headers), row.failure)
+
+    @cached_property
+    def parsed(self) -> Any:
+        """The body as JSON, or None if it is not."""
+        return parse(self.body)
 
 
 @dataclass(frozen=True, slots=True)

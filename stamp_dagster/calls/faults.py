@@ -16,4 +16,4 @@ def describe_fault(reply: RawReply, *, public: bool) -> str:
     what = f"HTTP {reply.status}" if reply.status else "an error"
     if not public:
         return f"{what} (its message is not shown, since it may quote held-out text)"
-    return f"{what}, {quote(' '.join(error_message(reply.body).split()), _MOST_CHARS_SHOWN)}"
+    return f"{what}, {quote(' '.join(error_message(reply).split()), _MOST_CHARS_SHOWN)}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import regex
@@ -84,11 +85,21 @@ def stated_values(text: str, case: Case, form: ReplyFormat) -> list[str]:
 def read_value(stated: str, scale: Scale, form: ReplyFormat) -> str | None:
     """The value on the scale that the judge means by this word or number, if any."""
     own = {fold(word): value for word, value in form.words.items() if scale.read_reply(value)}
+    words = _verdict_words(scale, form.pass_words, form.fail_words, form.pass_if)
     try:
-        read = VerdictWords(form.as_table_options, scale=scale).read(own.get(fold(stated), stated.strip()))
+        read = words.read(own.get(fold(stated), stated.strip()))
     except ValueError:
         return None
     return grading(read).get("verdict")
+
+
+@lru_cache
+def _verdict_words(
+    scale: Scale, pass_words: tuple[str, ...], fail_words: tuple[str, ...], pass_if: str
+) -> VerdictWords:
+    """It takes a format's parts, since a whole one can't be hashed."""
+    form = ReplyFormat(pass_words=pass_words, fail_words=fail_words, pass_if=pass_if)
+    return VerdictWords(form.as_table_options, scale=scale)
 
 
 def words_for_verdicts(form: ReplyFormat) -> list[str]:
@@ -101,7 +112,9 @@ def statements(text: str, form: ReplyFormat) -> list[Statement]:
     if form.pattern:
         matches = regex.finditer(form.pattern, text, timeout=SECONDS_A_PATTERN)
         return [Statement(found[1], found[0]) for found in matches if found[1] is not None]
-    return _in_objects(text, form.field) if form.field else [Statement(text, text)] * bool(text)
+    if form.field:
+        return _in_objects(text, form.field)
+    return [Statement(text, text)] if text else []
 
 
 def _in_objects(text: str, field: str) -> list[Statement]:

@@ -136,7 +136,9 @@ def _worked_examples(examples: tuple[Example, ...], form: ReplyFormat | None) ->
         code = _boundary(body)
         lines = [f"Example {number}:", f"BEGIN EXAMPLE {code}", body, f"END EXAMPLE {code}"]
         lines.append(f"The person's grade: {words.get(one.verdict, one.verdict)}")
-        parts.append("\n".join([*lines, *[f"Why: {break_markers(one.note)}"] * bool(one.note)]))
+        if one.note:
+            lines.append(f"Why: {break_markers(one.note)}")
+        parts.append("\n".join(lines))
     return "\n\n".join(parts)
 
 

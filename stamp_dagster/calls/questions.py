@@ -14,11 +14,11 @@ def question_messages(case: Case, prompt: Prompt) -> list[dict[str, str]]:
     turns = [(chat_role(role) or "user", text) for role, text in case.turns]
     system = "\n\n".join(filter(None, [prompt.system, *(text for role, text in turns if role == "system")]))
     *earlier, last = ({"role": role, "content": text} for role, text in turns if role != "system")
-    parts = [f"Context:\n{case.context}"] * bool(case.context) + [last["content"]]
+    parts = [f"Context:\n{case.context}", last["content"]] if case.context else [last["content"]]
     if case.options:
         listed = (f"{letter}. {option}" for letter, option in _lettered(case).items())
         parts += ["\n".join(["Options:", *listed]), f"{_PICK} {_FORMAT.format(letters=case.scale.wording)}"]
-    opening = [{"role": "system", "content": system}] * bool(system)
+    opening = [{"role": "system", "content": system}] if system else []
     return [*opening, *earlier, last | {"content": "\n\n".join(parts)}]
 
 

@@ -43,6 +43,7 @@ def source_files(function: FunctionName, root: Path) -> dict[str, Path]:
     """
     folders = [root / name for name in FOLDERS]
     files: dict[str, Path] = {}
+    # Each is a module, and the name under which the function is sought in it, if it is.
     waiting = [(function.module, function.attribute.partition(".")[0])]
     seen = set()
     while waiting:
@@ -55,11 +56,15 @@ def source_files(function: FunctionName, root: Path) -> dict[str, Path]:
         path = Path(spec.origin or "")
         name = path.relative_to(root).as_posix() if any(map(path.is_relative_to, folders)) else f"module {module}"
         files[name] = path
-        waiting += [(module.rpartition(".")[0], "")] * ("." in module)
+        if "." in module:
+            waiting.append((module.rpartition(".")[0], ""))
         for one in _imports(path, name, path.stat().st_ctime_ns):
             whole = _absolute(one.module, spec)
             waiting += [(whole, ""), (f"{whole}.{one.name}", "")]
-            waiting += [(whole, one.name)] * (one.bound_as == wanted != "") + [(whole, wanted)] * (one.name == "*")
+            if wanted and one.bound_as == wanted:
+                waiting.append((whole, one.name))
+            if one.name == "*":
+                waiting.append((whole, wanted))
     if not files:
         raise InputError(
             f"no Python file is found for the module {quote(function.module)}. Put it beside the .toml file, or "

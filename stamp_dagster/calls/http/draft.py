@@ -11,7 +11,7 @@ from urllib.parse import quote as url_quote
 from stamp_dagster.calls.http.checks import url_problem
 from stamp_dagster.calls.http.openrouter import API
 from stamp_dagster.calls.http.transport import Transport
-from stamp_dagster.calls.loose_json import at, count_at, list_at, parse, storable, text_at
+from stamp_dagster.calls.loose_json import at, count_at, list_at, storable, text_at
 from stamp_dagster.core.errors import InputError, quote, suggest
 
 _SECONDS = 20
@@ -83,13 +83,13 @@ async def _look_up(base_url: str, model: str) -> tuple[Any, list[str]]:
     transport = Transport(base_url, seconds=_SECONDS)
     try:
         reply = await transport.send(f"{base_url}/model/{url_quote(model, safe='/:')}")
-        if text_at(entry := at(parse(reply.body), "data"), "id"):
+        if text_at(entry := at(reply.parsed, "data"), "id"):
             return entry, []
         if reply.status:
             reply = await transport.send(f"{base_url}/models?output_modalities=all")
     finally:
         await transport.close()
-    listed = {text_at(one, "id"): one for one in list_at(parse(reply.body), "data")}
+    listed = {text_at(one, "id"): one for one in list_at(reply.parsed, "data")}
     for name, entry in listed.items():
         if model.casefold() in (name.casefold(), text_at(entry, "canonical_slug").casefold()):
             return entry, []

@@ -9,7 +9,7 @@ from typing import Any
 from stamp_dagster.calls.exchange import RawReply, ReplyReading
 from stamp_dagster.calls.http.chat import reported_cost, was_filtered
 from stamp_dagster.calls.http.waits import wait_seconds
-from stamp_dagster.calls.loose_json import at, count_at, list_at, parse, text_at
+from stamp_dagster.calls.loose_json import at, count_at, list_at, text_at
 
 _STATUS_OF_TYPE = {
     "authentication": 401,
@@ -73,16 +73,16 @@ def read_fault(reply: RawReply, *, judge: str, key_variable: str, known: Mapping
     """The reading of an HTTP reply that holds no grading, or else None. ``known`` is as ``HttpJudge`` has it."""
     if not reply.status:
         return None
-    fault = _read_error(reply, _unwrapped(parse(reply.body)), judge, key_variable, known)
+    fault = _read_error(reply, judge, key_variable, known)
     return fault and replace(fault, answered=False)
 
 
-def error_message(body: str) -> str:
+def error_message(reply: RawReply) -> str:
     """A service's own words, which may quote the prompt."""
-    data = _unwrapped(parse(body))
+    data = _unwrapped(reply.parsed)
     error = _error_in(data) or at(data, "detail") or data
     # OpenRouter's own message may say only that the provider gave an error.
-    return f"{_message(error)} {text_at(error, 'metadata', 'raw')}".strip() or body
+    return f"{_message(error)} {text_at(error, 'metadata', 'raw')}".strip() or reply.body
 
 
 def _unwrapped(data: Any) -> Any:
@@ -94,9 +94,8 @@ def _error_in(data: Any) -> Any:
     return at(data, "error") or at(data, "choices", 0, "error")
 
 
-def _read_error(
-    reply: RawReply, data: Any, judge: str, key_variable: str, known: Mapping[Fault, str]
-) -> ReplyReading | None:
+def _read_error(reply: RawReply, judge: str, key_variable: str, known: Mapping[Fault, str]) -> ReplyReading | None:
+    data = _unwrapped(reply.parsed)
     error = _error_in(data)
     status = reply.status
     if 200 <= status < 300:

@@ -14,7 +14,6 @@ from stamp_dagster.calls.http.checks import check_address, check_headers, check_
 from stamp_dagster.calls.http.faults import Fault, read_fault
 from stamp_dagster.calls.http.transport import Transport, proxy_for
 from stamp_dagster.calls.judge import Judge
-from stamp_dagster.calls.loose_json import parse
 from stamp_dagster.calls.tokens import TokenCounter, estimate_tokens, fills, tokenizer_path
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.judge_file import JudgeFile
@@ -103,7 +102,7 @@ class HttpJudge(Judge):
     async def look_up(self, url: str, body: Mapping[str, Any] | None = None) -> Any:
         """A look-up is a help, so one that fails gives None."""
         reply = await self.send(url, body)
-        return parse(reply.body) if reply.status == 200 else None
+        return reply.parsed if reply.status == 200 else None
 
     def says_too_long(self, reply: RawReply) -> bool:
         fault = self.read_fault(reply)
@@ -114,7 +113,7 @@ class HttpJudge(Judge):
         return read_fault(reply, judge=self.name, key_variable=variables, known=self.known_faults)
 
     def read_reply(self, request: Request, reply: RawReply) -> ReplyReading:
-        reading = self.read_result(request, reply, parse(reply.body))
+        reading = self.read_result(request, reply, reply.parsed)
         if reading.cause == "outage" and self._was_billed(reading):
             # Trying again would buy the same empty reply over and over.
             return replace(reading, action="keep", cause="unreadable")

@@ -40,11 +40,11 @@ class OpenRouterJudge(HttpJudge):
         return min((number_at(left) or 0.0 for left in limits if left is not None), default=inf)
 
 
-def with_metadata(reading: ReplyReading, reply: RawReply, data: Any) -> ReplyReading:
+def with_metadata(reading: ReplyReading, reply: RawReply) -> ReplyReading:
     headers = {name.lower(): value for name, value in reply.headers.items()}
     if headers.get("x-openrouter-cache-status", "").strip().upper() == "HIT":
         return ReplyReading("retry", cause="cached", cost_usd=reading.cost_usd or 0.0)
-    metadata = at(data, "openrouter_metadata")
+    metadata = at(reply.parsed, "openrouter_metadata")
     chosen = next((one for one in list_at(metadata, "endpoints", "available") if at(one, "selected") is True), None)
     stages = {text_at(stage, "type") for stage in list_at(metadata, "pipeline") if not _only_flags(stage)}
     return replace(

@@ -39,9 +39,8 @@ def _named_waits(status: int, headers: Mapping[str, str], error: Any) -> Iterato
         yield from (str(at(holder, name)) for name in ("retry_after", "retry_after_seconds"))
     if said := _IN_WORDS.search(error if isinstance(error, str) else text_at(error, "message")):
         yield said[1]
-    if (
-        status == 429
-    ):  # Some services send these with every reply, and a limit that is not used up is no reason to wait.
+    # Some services send these with every reply, and a limit that is not used up is no reason to wait.
+    if status == 429:
         resets = sorted((name for name in headers if name.startswith("x-ratelimit-reset")), reverse=True)
         used_up = [name for name in resets if headers.get(name.replace("reset", "remaining")) == "0"]
         yield from (headers[name] for name in used_up or resets)

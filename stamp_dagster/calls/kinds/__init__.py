@@ -101,7 +101,11 @@ def check_judge_file(file: JudgeFile) -> list[str]:
 
 def _check_keys(kind: type[Judge], file: JudgeFile) -> Iterator[str]:
     """What holds for every kind."""
-    read = (*kind.optional_keys, *["prompt"] * kind.prompted, *["example"] * is_chat_kind(file))
+    read = set(kind.optional_keys)
+    if kind.prompted:
+        read.add("prompt")
+    if is_chat_kind(file):
+        read.add("example")
     for key in _OPTIONAL_KEYS:
         if getattr(file, key) and key not in read:
             yield f"a judge of kind {quote(file.kind)} does not take {key}. Remove it, or change the kind."

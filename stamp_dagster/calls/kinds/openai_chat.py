@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from stamp_dagster.calls.exchange import Case, Prompt, PromptSize, RawReply, ReplyReading, Request
 from stamp_dagster.calls.http.chat import CHAT_PATH, chat_body, chat_request, read_completion
-from stamp_dagster.calls.kinds.ollama import MayBeOllama, count_by_calling
-from stamp_dagster.calls.loose_json import at, count_at, list_at, parse, text_at
-from stamp_dagster.calls.tokens import estimate_tokens, fills
+from stamp_dagster.calls.http.ollama import MayBeOllama
+from stamp_dagster.calls.loose_json import at, count_at, list_at, text_at
+from stamp_dagster.calls.tokens import estimate_tokens
 
 _OLD_LIMIT = "max_tokens"
 _NEW_LIMIT = "max_completion_tokens"
@@ -53,7 +53,7 @@ class OpenAIChat(MayBeOllama):
         """A server that ignores the new name would write without limit, so an error that quotes it is not enough."""
         if reply.status not in (400, 422) or (reading := self.read(request, reply)).cause != "rejected":
             return False
-        error = at(parse(reply.body), "error")
+        error = at(reply.parsed, "error")
         unsupported = (at(error, "param"), at(error, "code")) == (_OLD_LIMIT, "unsupported_parameter")
         named = _NEW_LIMIT in reply.body and _NEW_LIMIT not in str(request.body)
         return reading.cost_usd == 0 and (unsupported or named)
@@ -81,9 +81,6 @@ class OpenAIChat(MayBeOllama):
                 return True if estimate_tokens(text) > 1.5 * tokens else None
         return self.fills_window(tokens)
 
-    def fits(self, tokens: int, window: int) -> bool:
-        return not fills(tokens, window)
-
     async def count_on_server(self, request: Request) -> PromptSize | None:
         server = self.server
         chat = {"model": self.file.model, "messages": request.body["messages"]}
@@ -93,7 +90,7 @@ class OpenAIChat(MayBeOllama):
         window = self._server_window
         match self._software:
             case "ollama":
-                return await count_by_calling(self, f"{server}/api/chat", chat)
+                return await self.count_by_calling(f"{server}/api/chat", chat)
             case "llama.cpp":
                 if text := text_at(await self.look_up(f"{server}/apply-template", dict(request.body)), "prompt"):
                     counted = await self.look_up(f"{server}/tokenize", {"content": text, "add_special": True})
@@ -103,9 +100,8 @@ class OpenAIChat(MayBeOllama):
                 reply = await self.send(f"{server}/tokenize", chat | more)
                 if self.says_too_long(reply):
                     return PromptSize(None, fits=False, exact=True)
-                counted = parse(reply.body)
-                tokens = count_at(counted, "count")
-                window = count_at(counted, "max_model_len")
+                tokens = count_at(reply.parsed, "count")
+                window = count_at(reply.parsed, "max_model_len")
                 # It refuses a prompt that leaves no room for the longest reply.
                 if tokens and window and tokens + request.max_output_tokens > window:
                     return PromptSize(tokens, fits=False, exact=True)

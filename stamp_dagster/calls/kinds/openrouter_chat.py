@@ -26,7 +26,7 @@ class OpenRouterChat(OpenRouterJudge):
         reading = read_completion(self.file, request, data)
         if isinstance(at(data, "openrouter_metadata"), dict):
             reading = replace(reading, truncated=False)
-        return with_metadata(reading, reply, data)
+        return with_metadata(reading, reply)
 
 
 KIND = OpenRouterChat

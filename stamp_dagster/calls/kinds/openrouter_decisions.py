@@ -17,7 +17,7 @@ class OpenRouterDecisions(OpenRouterJudge, DecisionJudge):
         return decision_request(self.file, case, prompt, url + self.query, provider=self.routing())
 
     def read_result(self, request: Request, reply: RawReply, data: Any) -> ReplyReading:
-        return with_metadata(read_decision(request.case, data), reply, data)
+        return with_metadata(read_decision(request.case, data), reply)
 
 
 KIND = OpenRouterDecisions

@@ -10,7 +10,7 @@ from stamp_dagster.calls.functions import results
 from stamp_dagster.calls.functions.processes import NOT_LOADED, FunctionProcesses
 from stamp_dagster.calls.functions.source import FunctionName, source_digest, source_files
 from stamp_dagster.calls.judge import Judge
-from stamp_dagster.calls.loose_json import parse, text_at
+from stamp_dagster.calls.loose_json import text_at
 from stamp_dagster.calls.secrets import secrets_in_environment, without_secrets
 from stamp_dagster.calls.terms import Terms
 from stamp_dagster.core.judge_file import JudgeFile, Price
@@ -28,8 +28,9 @@ class Python(Judge):
     def terms_of(cls, file: JudgeFile) -> Terms:
         """It shows no tokens, so only a price for each request can hold it to a cap."""
         price = file.price
-        known = isinstance(price, Price) and "request" in price.model_fields_set and not (price.input or price.output)
-        by_call = Price(input=0, output=0, request=price.request) if isinstance(price, Price) and known else None
+        by_call = None
+        if isinstance(price, Price) and "request" in price.model_fields_set and not (price.input or price.output):
+            by_call = Price(input=0, output=0, request=price.request)
         return super().terms_of(file.model_copy(update={"price": by_call}))
 
     @classmethod
@@ -66,14 +67,14 @@ class Python(Judge):
         return RawReply(json.dumps(result), detail=detail)
 
     def read_fault(self, reply: RawReply) -> ReplyReading | None:
-        result = parse(reply.body)
+        result = reply.parsed
         if text_at(result, "fault") != NOT_LOADED:
             return results.read_fault(result)
         message = f"{self.name}: its function can't be imported. {text_at(result, 'reason')} Mend that, and run again."
         return ReplyReading("stop", cause="stopped", message=message, cost_usd=0.0, answered=False)
 
     def read_reply(self, request: Request, reply: RawReply) -> ReplyReading:
-        result = parse(reply.body) or {}
+        result = reply.parsed or {}
         if request.reply_format is FREE_TEXT or request.case.options:
             return results.read_answer(result)
         return results.read_returned(result, request.case, self.file.reply)

@@ -7,7 +7,7 @@ import regex
 
 from stamp_dagster.calls.exchange import Case, Prompt, RawReply, ReplyReading, Request
 from stamp_dagster.calls.judge import Judge
-from stamp_dagster.calls.loose_json import parse, text_at
+from stamp_dagster.calls.loose_json import text_at
 from stamp_dagster.calls.patterns import SECONDS_A_PATTERN, pattern_problem
 from stamp_dagster.core.errors import quote
 from stamp_dagster.core.judge_file import JudgeFile
@@ -43,7 +43,7 @@ class Rules(Judge):
         return RawReply(json.dumps(result))
 
     def read_reply(self, request: Request, reply: RawReply) -> ReplyReading:
-        result = parse(reply.body)
+        result = reply.parsed
         verdict = request.case.scale.read_reply(text_at(result, "verdict"))
         return ReplyReading(
             "keep",

@@ -4,7 +4,7 @@ from typing import Any
 
 from stamp_dagster.calls.exchange import Case, Prompt, PromptSize, RawReply, ReplyReading, Request
 from stamp_dagster.calls.http.decisions import DecisionJudge, decision_request, read_decision
-from stamp_dagster.calls.loose_json import at, count_at, parse
+from stamp_dagster.calls.loose_json import at, count_at
 
 
 class SystemOne(DecisionJudge):
@@ -36,7 +36,7 @@ class SystemOne(DecisionJudge):
             return PromptSize(None, fits=False, exact=True)
         if reading.truncated is None or reading.input_tokens is None:
             return None
-        dropped = count_at(parse(reply.body), "usage", "state_tokens_dropped") or 0
+        dropped = count_at(reply.parsed, "usage", "state_tokens_dropped") or 0
         return PromptSize(reading.input_tokens + dropped, not reading.truncated, exact=True)
 
 
