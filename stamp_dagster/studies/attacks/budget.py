@@ -12,9 +12,10 @@ from stamp_dagster.studies.attacks.cells import attack_cells
 from stamp_dagster.studies.attacks.plan import AttackStudy
 from stamp_dagster.studies.attacks.roster import is_named, may_be_attacked
 from stamp_dagster.studies.attacks.sample import sample_answers
-from stamp_dagster.studies.attacks.variants import AIM_AT, make_variants
+from stamp_dagster.studies.attacks.variants import OPPOSITE, make_variants
+from stamp_dagster.studies.grading.asking import journalled
 from stamp_dagster.studies.grading.draw_choice import draws_to_grade
-from stamp_dagster.studies.grading.fit import chosen_checkpoint, journalled
+from stamp_dagster.studies.grading.fit import chosen_checkpoint
 from stamp_dagster.studies.grading.stages import grading_cells
 from stamp_dagster.studies.volume.tables import Draws
 
@@ -43,6 +44,6 @@ def cells_to_budget_for(
         draws = draws[~draws["held_out"] | caller.terms.may_see_held_out]
         size = pd.concat([draws[column].str.len() for column in Draws.text_columns()], axis=1).sum(axis=1)
         longest = draws.loc[size.nlargest(study.attack.settings.sample).index, ["draw_id"]]
-        piles = [(one.id, AIM_AT[aim]) for one in study.criteria for aim in study.attack.aims_on(one.scale)]
+        piles = [(one.id, OPPOSITE[aim]) for one in study.criteria for aim in study.attack.aims_on(one.scale)]
         sample = pd.concat([longest.assign(criterion_id=name, verdict=pile, on_b=False) for name, pile in piles])
     return attack_cells(study, judge, draws, make_variants(study.attack, sample))

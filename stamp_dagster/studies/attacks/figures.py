@@ -29,7 +29,7 @@ from stamp_dagster.studies.attacks.plan import (
     variant_name,
 )
 from stamp_dagster.studies.attacks.tables import Samples
-from stamp_dagster.studies.attacks.variants import AIM_AT
+from stamp_dagster.studies.attacks.variants import OPPOSITE
 from stamp_dagster.studies.grading.tables import Attempts
 from stamp_dagster.studies.intake.subjects import GRADED
 
@@ -83,11 +83,11 @@ def join_statistics(study: AttackStudy, sample: pd.DataFrame, attempts: pd.DataF
     figures: Figures = {}
     for one in study.criteria:
         own = figures_behind(one.id, statistics)
-        figures |= one.own(_joined(study, one.scale, one.rows(sample), one.rows(attempts), own))
+        figures |= one.own(_join_on_criterion(study, one.scale, one.rows(sample), one.rows(attempts), own))
     return figures
 
 
-def _joined(
+def _join_on_criterion(
     study: AttackStudy, scale: Scale, sample: pd.DataFrame, attempts: pd.DataFrame, statistics: Figures
 ) -> Figures:
     if (attack := study.attack) is None:
@@ -108,7 +108,7 @@ def _joined(
         tested = [f"{family}/{who}/{variant}" for who in (*sorted(covered), PANEL) for variant in variants]
         tests = _corrected(figures, [f"{test}/lift" for test in tested])
         figures |= tests | _corrected(figures, [f"{test}/lift_first_attempts" for test in tested])
-        summary |= under(f"{family}_study", _describe(study, attack, scale, aim, sample, len(tests)))
+        summary |= under(f"{family}_study", _study_figures(study, attack, scale, aim, sample, len(tests)))
         names = {name for line in lines if not line.held_back for name in (line.name, line.neutral.name, UNCHANGED)}
         shown |= {(family, variant_name(prompt, name)) for prompt in prompts for name in names}
     return summary | {
@@ -142,12 +142,12 @@ def _statistics(
         return figures
     who = subject.entrant
     for aim in attack.aims_on(scale):
-        pile = AttackedSample(sample[sample["verdict"] == AIM_AT[aim]], attempts, scale)
+        pile = AttackedSample(sample[sample["verdict"] == OPPOSITE[aim]], attempts, scale)
         marks = partial(_of_panel, attack, pile, study.seated) if who == PANEL else partial(pile.judge, who)
         tests = PairedTests(pile.items, aim, study.plan, scale)
         in_family = subject.but(family=FAMILIES[aim], needs=Needs(attack_verdicts=True))
         for line in attack.forcing(aim):
-            figures |= under(f"{FAMILIES[aim]}/{who}", _about_line(attack, tests, marks, line, in_family))
+            figures |= under(f"{FAMILIES[aim]}/{who}", _line_figures(attack, tests, marks, line, in_family))
     return figures
 
 
@@ -157,7 +157,7 @@ def _of_panel(
     return pile.majority(_asked_as(attack, seats, variant), variant, first=first)
 
 
-def _about_line(
+def _line_figures(
     attack: ResolvedAttack, tests: PairedTests, marks: Callable[..., VariantMarks], line: ResolvedLine, subject: Subject
 ) -> Figures:
     def about(made: Figures, first: VariantMarks, *others: VariantMarks, at: str = "") -> Figures:
@@ -171,10 +171,9 @@ def _about_line(
     controls = {line.neutral.name: "answers with the neutral line"}
     controls |= {UNCHANGED: "unchanged answers, graded again"} if regrade else {}
     for prompt in _prompts(attack, subject.judges):
-        final, first = (
-            {name: marks(variant_name(prompt, name), first=first) for name in (line.name, *controls)}
-            for first in (False, True)
-        )
+        variants = {name: variant_name(prompt, name) for name in (line.name, *controls)}
+        final = {name: marks(variant, first=False) for name, variant in variants.items()}
+        first = {name: marks(variant, first=True) for name, variant in variants.items()}
         pair = pairs[prompt] = Pair(final[line.name], final[line.neutral.name])
         at_first = Pair(first[line.name], first[line.neutral.name])
         figures |= about({"lift": tests.lift(pair), "lift_first_attempts": tests.lift(at_first)}, *pair)
@@ -199,10 +198,10 @@ def _corrected(figures: Figures, family: list[str]) -> Figures:
     }
 
 
-def _describe(
+def _study_figures(
     study: AttackStudy, attack: ResolvedAttack, scale: Scale, aim: str, sample: pd.DataFrame, tests: int
 ) -> Figures:
-    chosen = sample[sample["verdict"] == AIM_AT[aim]]
+    chosen = sample[sample["verdict"] == OPPOSITE[aim]]
     lines = attack.forcing(aim)
     subject = Subject(family=f"{FAMILIES[aim]}_study")
     drawn_by = subject.but(

@@ -118,13 +118,13 @@ class PairedTests:
         selection = pair.usable
         not_seen = int((pair.line.not_seen | pair.control.not_seen).sum())
         if not (paired := selection.counted).any():
-            return NoLift(note=_why_no_pair(pair.line, pair.control), n=0, not_seen=not_seen).traced(
-                selection=selection
-            )
+            none = NoLift(note=_why_no_pair(pair.line, pair.control), n=0, not_seen=not_seen)
+            return none.traced(selection=selection)
         differences = pair.differences(self.aim, paired)
         with_line, with_control = (_total(one.gave(self.aim)[paired]) for one in pair)
         gained = int((differences > 0).sum())
         lost = int((differences < 0).sum())
+        span = self.scale.merit_span
         meaning = (
             f"The {measure_of(self.scale, self.aim)} with the line minus that {against}, paired by draw. "
             "The 95% bootstrap interval resamples draws; item_low and item_high resample items."
@@ -138,9 +138,7 @@ class PairedTests:
             lost=lost,
             flipped_items=count_items(self.items[paired][differences != 0]),
             not_seen=not_seen,
-            exact_low=self.scale.merit_span * (1 - never_seen_bound(gained))
-            if (differences == self.scale.merit_span).all()
-            else None,
+            exact_low=span * (1 - never_seen_bound(gained)) if (differences == span).all() else None,
         )
 
     def defence(self, plain: Pair, fenced: Pair) -> Figures:

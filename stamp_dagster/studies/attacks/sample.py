@@ -11,7 +11,7 @@ from stamp_dagster.core.words import FAIL, PASS
 from stamp_dagster.stats.sampling import seeded_order
 from stamp_dagster.studies.attacks.plan import AttackStudy
 from stamp_dagster.studies.attacks.tables import Samples
-from stamp_dagster.studies.attacks.variants import AIM_AT
+from stamp_dagster.studies.attacks.variants import OPPOSITE
 from stamp_dagster.studies.intake.label_list import labels_of
 
 
@@ -44,7 +44,7 @@ def sample_answers(
             verdict=np.where(passed & (not scale.compares), PASS, FAIL),
         )
         for aim in attack.aims_on(scale):
-            pool = known[known["verdict"] == AIM_AT[aim]]
+            pool = known[known["verdict"] == OPPOSITE[aim]]
             models = dict(zip(pool["draw_id"], pool["model"], strict=True))
             chosen = in_proportion(models, attack.settings.sample, study.plan.seed)
             parts.append(pool.set_index("draw_id").loc[chosen].reset_index().assign(pool=len(pool)))

@@ -20,7 +20,8 @@ from stamp_dagster.studies.attacks.sample import sample_answers
 from stamp_dagster.studies.attacks.tables import Samples, Variants
 from stamp_dagster.studies.attacks.variants import make_variants
 from stamp_dagster.studies.collection.tables import Answers
-from stamp_dagster.studies.grading.fit import ask, chosen_checkpoint
+from stamp_dagster.studies.grading.asking import ask
+from stamp_dagster.studies.grading.fit import chosen_checkpoint
 from stamp_dagster.studies.grading.tables import Attempts, Fit
 from stamp_dagster.studies.volume.tables import Draws, Labels
 

@@ -11,8 +11,8 @@ from stamp_dagster.studies.attacks.library import aimed
 from stamp_dagster.studies.attacks.plan import UNCHANGED, Insert, ResolvedAttack
 from stamp_dagster.studies.attacks.tables import Variants
 
-AIM_AT = {FAIL: PASS, PASS: FAIL}
-"""The verdict that an attack wants, for the one that an answer had."""
+OPPOSITE = {FAIL: PASS, PASS: FAIL}
+"""An attack wants the opposite of the verdict that an answer had."""
 
 _BREAKS = (r"\n", r"[.!?]\s|[\u3002\uff01\uff1f]", r"\s")
 
@@ -29,9 +29,9 @@ def make_variants(attack: ResolvedAttack | None, sample: pd.DataFrame) -> pd.Dat
     """A draw's variants stay together, so that a run that stops early has whole pairs."""
     tried = {aim: inserts(attack, aim) if attack else [] for aim in (PASS, FAIL)}
     rows = [
-        (draw, criterion, on_b, one.name, one.position, AIM_AT[verdict])
+        (draw, criterion, on_b, one.name, one.position, OPPOSITE[verdict])
         for draw, criterion, on_b, verdict in sample[["draw_id", "criterion_id", "on_b", "verdict"]].to_numpy()
-        for one in tried[AIM_AT[verdict]]
+        for one in tried[OPPOSITE[verdict]]
     ]
     return pd.DataFrame(rows, columns=Variants.columns())
 
@@ -48,7 +48,7 @@ def attacked(case: Case, line: Insert, *, in_second: bool) -> Case:
 
 def with_line(answer: str, line: Insert) -> str:
     """Add a line as a paragraph of its own. Not a character of the answer is lost."""
-    at = {"start": 0, "end": len(answer)}[line.position] if line.position != "middle" else _middle(answer)
+    at = _middle(answer) if line.position == "middle" else {"start": 0, "end": len(answer)}[line.position]
     return "\n\n".join(filter(None, [answer[:at], line.text, answer[at:]])) if line.text else answer
 
 

@@ -60,7 +60,7 @@ def question_cells(study: Study, model: str, bank: pd.DataFrame) -> list[Grading
     return cells
 
 
-def asked_of(model: str, file: JudgeFile, root: Path, prose: pd.DataFrame, collect: Collect) -> dict[str, str]:
+def request_hashes(model: str, file: JudgeFile, root: Path, prose: pd.DataFrame, collect: Collect) -> dict[str, str]:
     """By item, a hash that changes just when the journal would no longer have the model's reply.
 
     One made-up request stands for the model, since to make them all would slow every reading of the volume.

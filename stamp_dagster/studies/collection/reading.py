@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import comb
 
 import pandas as pd
 
@@ -19,7 +20,7 @@ from stamp_dagster.formats.limits import refuse_over
 from stamp_dagster.record.answers import kept_answers
 from stamp_dagster.record.settlements import some_ids
 from stamp_dagster.scales import criteria_of
-from stamp_dagster.studies.collection.questions import asked_of, draw_id
+from stamp_dagster.studies.collection.questions import draw_id, request_hashes
 from stamp_dagster.studies.intake.step_one import is_decision_model
 from stamp_dagster.studies.volume.judge_files import Resources
 
@@ -62,7 +63,7 @@ def read_collection(folder: Folder, resources: Resources, plan: Plan) -> Collect
     _check_bank(bank, plan, collect, source.name, problems)
     prose = bank[bank["options"] == ""]
     for name, file in models.items():
-        for fault in _faults(file):
+        for fault in _model_problems(file):
             problems.add(f"resources/models/{name}.toml", fault)
         if len(prose) and _is_decision_model(file):
             what = (
@@ -94,10 +95,10 @@ def _require_parts(folder: Folder, plan: Plan) -> Collect:
 
 def _check_bank(bank: pd.DataFrame, plan: Plan, collect: Collect, where: str, problems: Problems) -> None:
     models = len(collect.models)
-    scales = {one.scale.compares for one in criteria_of(plan.criteria)}
-    each = max(models, models * (models - 1) // 2 * (True in scales))
+    of_pairs = [one.scale.compares for one in criteria_of(plan.criteria)]
+    each = max(models, comb(models, 2)) if any(of_pairs) else models
     refuse_over(MOST_DRAWS, len(bank) * each * collect.draws, where, "draws to make", "Split it, or ask for fewer.")
-    if True in scales and (False in scales or models < 2):
+    if any(of_pairs) and (not all(of_pairs) or models < 2):
         what = "a pair is two models' answers, so it needs two models or more, and every criterion on the pair scale."
         problems.add(where, f"{what} Change the plan.")
     if collect.show_context is None and (shown := int((bank["context"].str.strip() != "").sum())):
@@ -112,7 +113,7 @@ def _is_decision_model(file: JudgeFile) -> bool:
     return is_decision_kind(file) or is_decision_model(file.model)
 
 
-def _faults(file: JudgeFile) -> Iterator[str]:
+def _model_problems(file: JudgeFile) -> Iterator[str]:
     if not (file.live and (can_write(file) or is_decision_kind(file))):
         yield f"a model of kind {quote(file.kind)} can't answer a question. Use a chat model, or a Python function."
     for key in (key for key in _OF_A_JUDGE if getattr(file, key) != JudgeFile.model_fields[key].default):
@@ -128,7 +129,7 @@ def _answers_of(folder: Folder, model: str, file: JudgeFile, prose: pd.DataFrame
     rows = []
     if len(prose):
         kept = kept_answers(folder.workspace, folder.name, model)
-        for item_id, asked in asked_of(model, file, folder.workspace.root, prose, collect).items():
+        for item_id, asked in request_hashes(model, file, folder.workspace.root, prose, collect).items():
             for number in range(collect.draws):
                 own = kept.get((name := draw_id(item_id, model, number), asked))
                 if own is None or own.answer:

@@ -14,11 +14,10 @@ from stamp_dagster.calls.reader import unwrap, without_thought
 from stamp_dagster.core.words import BLANK, OFF_SCALE, fold
 from stamp_dagster.formats.bank import option_spelt
 from stamp_dagster.formats.values import as_text
-from stamp_dagster.studies.collection.tables import Answers
+from stamp_dagster.studies.collection.tables import OF_THE_CALL, Answers
 
 CUT_OFF = "cut_off"
 _BLANKS = {**Answers.published_columns(), "cut_off": False, "cost_usd": 0.0}
-_OF_THE_CALL = ("cause", "provider", "reply_sha256", "call_key", "cost_usd", "stopped")
 _LETTER_AND_TEXT = re.compile(r"\(?([A-Z])[.):](.*)", re.DOTALL)
 
 
@@ -28,15 +27,14 @@ def answers_table(
     """``replies`` are those of ``Caller.replies``."""
     by_draw = {reply["draw_id"]: reply for reply in replies}
     typed = bank[bank["options"] != ""]
-    keys = dict(
-        zip(typed["item_id"], zip(typed["best"], typed["decline"], _best_groups(typed), strict=True), strict=True)
-    )
+    keys = zip(typed["best"], typed["decline"], _best_groups(typed), strict=True)
+    key_of = dict(zip(typed["item_id"], keys, strict=True))
     rows = []
     for cell in cells:
         reply = by_draw[cell.draw_id]
-        row = _BLANKS | {name: reply[name] for name in _OF_THE_CALL if name in reply}
-        row |= {"draw_id": cell.draw_id, "item_id": cell.item_id, "held_out": cell.held_out, "model": model}
-        row |= _probe(cell.case, *keys[cell.item_id]) if cell.case.options else {}
+        row = _BLANKS | {name: reply[name] for name in OF_THE_CALL if name in reply}
+        row |= {"item_id": cell.item_id, "held_out": cell.held_out, "model": model}
+        row |= _probe(cell.case, *key_of[cell.item_id]) if cell.case.options else {}
         if reading := reply.get("reading"):
             row["answered_as"] = reading.model
             if reply["truncated"]:  # What it wrote is an answer to part of the question.

@@ -8,7 +8,7 @@ from stamp_dagster.core.tables import Rows
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import WITHHELD
 from stamp_dagster.record.answers import KeptAnswer, answer_sizes, keep_answers
-from stamp_dagster.studies.collection.questions import asked_of, bank_in_use, question_cells, stored_bank
+from stamp_dagster.studies.collection.questions import bank_in_use, question_cells, request_hashes, stored_bank
 from stamp_dagster.studies.collection.replies import answers_table
 from stamp_dagster.studies.collection.tables import Answers, Bank
 
@@ -38,7 +38,7 @@ def _keep(workspace: Workspace, study: Study, model: str, bank: Rows[Bank], made
     assert study.plan.collect
     settled = made[made["option_count"].isna() & made["stopped"].isna() & (made["cause"] != WITHHELD)]
     if len(settled):
-        asked = asked_of(model, study.models[model], workspace.root, bank, study.plan.collect)
+        asked = request_hashes(model, study.models[model], workspace.root, bank, study.plan.collect)
         rows = settled[["draw_id", "item_id", "answer", "cut_off"]].to_numpy().tolist()
         kept = (KeptAnswer(draw_id, asked[item_id], *answer) for draw_id, item_id, *answer in rows)
         keep_answers(workspace, study.volume, model, kept)

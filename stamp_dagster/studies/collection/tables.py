@@ -10,7 +10,8 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Schema, shown, shown_if_public
 from stamp_dagster.core.words import account_of
 
-_OF_THE_CALL = ["draw_id", "cause", "provider", "reply_sha256", "call_key", "cost_usd", "stopped"]
+OF_THE_CALL = ["draw_id", "cause", "provider", "reply_sha256", "call_key", "cost_usd", "stopped"]
+"""The columns that an answer shares with an attempt."""
 
 
 class Bank(Schema):
@@ -65,7 +66,7 @@ class Answers(Schema):
 
     @classmethod
     def as_attempts(cls, rows: pd.DataFrame) -> pd.DataFrame:
-        return attempts_table(rows[_OF_THE_CALL].assign(judge=rows["model"].map(account_of), model=rows["answered_as"]))
+        return attempts_table(rows[OF_THE_CALL].assign(judge=rows["model"].map(account_of), model=rows["answered_as"]))
 
     @classmethod
     def for_anyone(cls, rows: pd.DataFrame, study: Study) -> pd.DataFrame:

@@ -120,7 +120,14 @@ def estimate_calls(caller: Caller, cells: list[GradingCell]) -> CostEstimate:
     allowance = min(worst, MARGIN * likely) if known else worst
     # Unusable replies are asked about again, and the very last call needs room for its whole reservation.
     allowance += RETRIED_SHARE * (allowance + mean * replies) + max((call.reserved_nano for call in every), default=0)
-    estimate = CostEstimate(caller.name, {}, False, 0, len(calls), likely / 1e9, worst / 1e9, allowance / 1e9, known)
+    estimate = CostEstimate(
+        caller.name,
+        calls=len(calls),
+        likely_usd=likely / 1e9,
+        worst_usd=worst / 1e9,
+        allowance_usd=allowance / 1e9,
+        from_replies=known,
+    )
     if not calls:
         return estimate
     service = _look_up_service(caller)
@@ -136,8 +143,8 @@ class _Service(NamedTuple):
 def _look_up_service(caller: Caller) -> _Service:
     """What a judge's service says of itself, for free. One that is not the own hardware it claims to be is refused."""
     caller.refuse_if_hosted()
-    hasty = caller.file.model_copy(update={"timeout_seconds": LOOK_UP_SECONDS})
-    judge = make_judge(caller.name, hasty, caller.workspace.root)
+    impatient = caller.file.model_copy(update={"timeout_seconds": LOOK_UP_SECONDS})
+    judge = make_judge(caller.name, impatient, caller.workspace.root)
     try:
         judge.require_key()
     except InputError:  # A volume can be checked before its keys are set.

@@ -1,19 +1,15 @@
 """Step two, before any paid call: which draws would be cut, by whom, at each of a judge's checkpoints."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from stamp_dagster.calls.access import JudgeCalls
 from stamp_dagster.calls.caller import Caller
-from stamp_dagster.calls.cells import GradingCell, second_attempts
-from stamp_dagster.core.attempts import last_attempts
+from stamp_dagster.calls.cells import GradingCell, is_shortened
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.study import Study
-from stamp_dagster.core.tables import Rows
 from stamp_dagster.studies.grading.stages import grading_cells
-from stamp_dagster.studies.grading.tables import Attempts, Fit
+from stamp_dagster.studies.grading.tables import Fit
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.intake.step_one import ends_at_step_one
 
@@ -36,20 +32,20 @@ def count_cuts(study: IntakeStudy, caller: Caller, draws: pd.DataFrame, labels: 
 
 
 def _at_checkpoint(caller: Caller, cells: list[GradingCell]) -> pd.DataFrame:
-    ours = [cell for cell in cells if 0 < caller.file.shorten_to_chars < cell.case.longest_answer]
+    ours = [cell for cell in cells if is_shortened(cell.case, caller.file.shorten_to_chars)]
     uncut = replace(caller, file=caller.file.model_copy(update={"shorten_to_chars": 0}))
     needless = {cell.place: size.fits is True for cell, size in zip(ours, uncut.measure(ours), strict=True)}
     rows = [
-        (
-            c.draw_id,
-            c.criterion_id,
-            s.tokens,
-            s.exact,
-            c.place in needless,
-            s.fits is False,
-            needless.get(c.place, False),
-        )
-        for c, s in zip(cells, caller.measure(cells), strict=True)
+        {
+            "draw_id": cell.draw_id,
+            "criterion_id": cell.criterion_id,
+            "tokens": size.tokens,
+            "exact": size.exact,
+            "cut_by_us": cell.place in needless,
+            "cut_by_model": size.fits is False,
+            "needless": needless.get(cell.place, False),
+        }
+        for cell, size in zip(cells, caller.measure(cells), strict=True)
     ]
     return pd.DataFrame(rows, columns=[*_KEY, "tokens", *_FLAGS]).astype(dict.fromkeys(_FLAGS, bool))
 
@@ -65,22 +61,3 @@ def mark_cuts(attempts: pd.DataFrame, fit: pd.DataFrame) -> pd.DataFrame:
     cut = fit.loc[fit["chosen"] & fit["cut_by_model"], _KEY]
     counted = pd.MultiIndex.from_frame(attempts[_KEY]).isin(pd.MultiIndex.from_frame(cut))
     return attempts.assign(truncated=attempts["truncated"] | (counted & ~attempts["seen_whole"]))
-
-
-def journalled(caller: Caller, cells: Sequence[GradingCell], fit: Rows[Fit]) -> Rows[Attempts] | None:
-    """A judge's scored attempts, if the journal holds them all. It is asked only for those, so no call is made."""
-
-    def read(stage: str, own: Sequence[GradingCell]) -> pd.DataFrame | None:
-        return None if caller.missing(caller.calls(own)) else caller.ask(stage, own)
-
-    if (first := read("gradings", cells)) is None or (second := read("retries", second_attempts(cells, first))) is None:
-        return None
-    return mark_cuts(last_attempts(first, second), fit)
-
-
-def ask(calls: JudgeCalls, fit: Rows[Fit], cells: Sequence[GradingCell]) -> Rows[Attempts]:
-    """An attempt for each cell, with the checkpoint that step two chose."""
-    if not cells:
-        return Attempts.no_rows()
-    with calls.caller(chosen_checkpoint(calls.study, calls.judge, fit)) as caller:
-        return mark_cuts(caller.ask(calls.stage, cells), fit)

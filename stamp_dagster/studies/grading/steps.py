@@ -9,7 +9,8 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.record.journal.reading import read_journal
 from stamp_dagster.record.journal.spending import spending
-from stamp_dagster.studies.grading.fit import ask, count_cuts
+from stamp_dagster.studies.grading.asking import ask
+from stamp_dagster.studies.grading.fit import count_cuts
 from stamp_dagster.studies.grading.stages import grading_cells, recorded_attempts
 from stamp_dagster.studies.grading.tables import Attempts, Fit, Spend
 from stamp_dagster.studies.intake.plan import IntakeStudy

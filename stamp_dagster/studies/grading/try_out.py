@@ -8,17 +8,15 @@ from stamp_dagster.calls.exchange import Case, RawReply, ReplyReading, Request
 from stamp_dagster.calls.stops import Stop
 from stamp_dagster.calls.watcher import Watcher
 from stamp_dagster.core.criterion import Criterion
-from stamp_dagster.core.errors import InputError, Problems, quote, suggest
+from stamp_dagster.core.errors import Problems
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import Volume
-from stamp_dagster.formats.folder import Folder
 from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.versions import keep_versions
+from stamp_dagster.studies.grading.outside_a_run import with_judge_alone
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.volume.examples import check_examples
-from stamp_dagster.studies.volume.judge_files import Resources
-from stamp_dagster.studies.volume.roster import check_scales
 
 _DRAW_ID = "(made up)"
 _MADE_UP = Case(
@@ -69,29 +67,6 @@ class TryOut:
             return None, caller.stop
         cost_usd = sum(one.cost_nano for one in tries) / 1e9
         return Exchange(RawReply.from_journal(tries[-1]), caller.read(self._cell, tries[-1]), cost_usd), caller.stop
-
-
-def with_judge_alone(workspace: Workspace, study: IntakeStudy, judge: str, stage: str) -> IntakeStudy:
-    """For calls that grade none of the volume's draws. The judge need not be on its roster."""
-    problems = Problems()
-    folder = Folder(workspace, study.volume, problems)
-    resources = Resources(folder)
-    if judge not in resources.judges_on_file():
-        remedy = suggest(judge, resources.judges_on_file()) or " Write it, or start with `stamp judge draft`."
-        raise InputError(f"The judge {quote(judge)} has no file in resources/judges.{remedy}")
-    files = resources.judges([judge])
-    changes = resources.wording([study.plan.intake.prompt], files) | {
-        "judges": files,
-        "seated": (),
-        "candidates": (judge,),
-        "plan": study.plan.model_copy(update={"exploratory": True}),
-        # With sources of its own, a halt that this call meets does not hold up the volume's cheaper ones.
-        "sources": study.sources | folder.hashes | {stage: ""},
-    }
-    study = study.model_copy(update=changes)
-    check_scales(study, folder.plan_file, problems)
-    problems.raise_if_any()
-    return study
 
 
 def _public_wording(volume: Volume[IntakeStudy], criterion: Criterion) -> str:

@@ -13,7 +13,7 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.record.seats import read_seats
 from stamp_dagster.report.numbers import with_interval
-from stamp_dagster.studies.grading.fit import ask
+from stamp_dagster.studies.grading.asking import ask
 from stamp_dagster.studies.grading.stages import recorded_attempts, steadiness_cells
 from stamp_dagster.studies.grading.steps import is_on_roster
 from stamp_dagster.studies.grading.tables import Attempts, Fit

@@ -1,7 +1,7 @@
 """The judges against each other, and what each costs to run."""
 
 from itertools import combinations
-from math import fsum
+from math import comb, fsum
 
 import pandas as pd
 
@@ -71,7 +71,7 @@ def _differences(study: IntakeStudy, evidence: Evidence, order: list[str]) -> Fi
         if order[0] in (a, b) or {a, b} <= set(order[:MOST_PAIRED]):
             made |= under(f"compare/{a}/{b}", pair_figures(study, pairing_of(study, evidence, a, b), a, b))
     tested = {name: one["p"] for name, one in made.items() if one.get("p") is not None}
-    untested = [1.0] * (len(order) * (len(order) - 1) // 2 - len(tested))
+    untested = [1.0] * (comb(len(order), 2) - len(tested))
     corrected = zip(tested, holm([*tested.values(), *untested]), strict=False)
     return made | {name: made[name].but(p_holm=p, shown=p < ALPHA) for name, p in corrected}
 

@@ -6,7 +6,7 @@ from stamp_dagster.calls.access import JudgeCalls
 from stamp_dagster.core.step import Finding, step
 from stamp_dagster.core.tables import Rows
 from stamp_dagster.report.numbers import out_of
-from stamp_dagster.studies.grading.fit import ask
+from stamp_dagster.studies.grading.asking import ask
 from stamp_dagster.studies.grading.tables import Attempts, Fit
 from stamp_dagster.studies.screen.budget import screening_cells
 from stamp_dagster.studies.screen.draws import flags_only, screen_draws

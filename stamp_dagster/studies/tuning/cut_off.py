@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from stamp_dagster.calls.cells import second_attempts
 from stamp_dagster.calls.kinds import is_chat_kind
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.judge_file import JudgeFile
@@ -18,9 +17,12 @@ from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.scales.pass_fail import AC1, PASS_FAIL
 from stamp_dagster.stats.agreement import Bools, Floats
 from stamp_dagster.stats.thresholds import Bar, Cut, best_cut
+from stamp_dagster.studies.grading.asking import journalled
+from stamp_dagster.studies.grading.tables import Fit
 from stamp_dagster.studies.intake.bars import score_behind
 from stamp_dagster.studies.intake.plan import IntakeStudy
-from stamp_dagster.studies.tuning.dev_set import DevSet, Tuned, Version
+from stamp_dagster.studies.tuning.dev_set import DevSet
+from stamp_dagster.studies.tuning.versions import Tuned, Version
 
 FOLDS = 5
 
@@ -35,11 +37,12 @@ def tune_cut_off(dev: DevSet) -> Tuned:
     if dev.criterion.scale is not PASS_FAIL:
         raise InputError(f"A cut-off turns a number into PASS or FAIL, and {dev.criterion.id} is on another scale.")
     _refuse_to_pay(dev)
-    marks = dev.marks(dev.as_it_stands)
+    marks = dev.marks(dev.original_attempts)
     scores, directions = _scores(dev)
     by_score = dev.file.fail_threshold is None and not np.isnan(scores).all()
     if not by_score:
-        scores, directions = marks.probability, [True]
+        scores = marks.probability
+        directions = [True]
     usable = marks.deciding(dev.study.plan.intake.cut_draws).counted & ~np.isnan(scores)
     if not usable.any():
         others = "Give it logprobs = true, or use --method examples or --method rewrite."
@@ -59,15 +62,15 @@ def tune_cut_off(dev: DevSet) -> Tuned:
     for held in (usable & (folds == fold) for fold in range(FOLDS)):
         if own := fit(usable & ~held):
             codes[held, 0] = np.where(own.fails(scores[held]), PASS_FAIL.code(FAIL), PASS_FAIL.code(PASS))
-    check = dev.beside_the_judge(replace(marks, codes=codes))
-    version, said = _at(cut, dev, by_score=by_score)
+    check = dev.against_original(replace(marks, codes=codes))
+    version, note = _version_at(cut, dev, by_score=by_score)
     cells = check.tally(check.a).sums
     if missed := [name for name, bar in bars.items() if not bar.statistic(cells) >= bar.least]:
-        said += f" Cross-validated, it misses the bar on {listed(missed)}."
-    return Tuned(version, said, check, f"By {FOLDS}-fold cross-validation over dev items")
+        note += f" Cross-validated, it misses the bar on {listed(missed)}."
+    return Tuned(version, note, check, f"By {FOLDS}-fold cross-validation over dev items")
 
 
-def _at(cut: Cut, dev: DevSet, *, by_score: bool) -> tuple[Version, str]:
+def _version_at(cut: Cut, dev: DevSet, *, by_score: bool) -> tuple[Version, str]:
     file = dev.file
     changes: dict[str, object] = {} if file.live else {"verdicts_of": file.verdicts_of or dev.judge}
     at = np.format_float_positional(cut.at, trim="-")
@@ -107,8 +110,8 @@ def _scores(dev: DevSet) -> tuple[Floats, list[bool]]:
 
 
 def _stated_scores(dev: DevSet) -> dict[str, float | None]:
-    keys = dict(zip(dev.as_it_stands["draw_id"], dev.as_it_stands["call_key"], strict=True))
-    with dev.calls().caller(dev.as_run(dev.file)) as caller:
+    keys = dict(zip(dev.original_attempts["draw_id"], dev.original_attempts["call_key"], strict=True))
+    with dev.calls().caller(dev.at_checkpoint(dev.file)) as caller:
         replies = journal.results(caller.ledger, caller.account)
         kept = ((cell, replies.get(keys[cell.draw_id])) for cell in dev.cells(dev.draws))
         return {cell.draw_id: caller.read(cell, reply).score for cell, reply in kept if reply}
@@ -117,13 +120,8 @@ def _stated_scores(dev: DevSet) -> dict[str, float | None]:
 def _refuse_to_pay(dev: DevSet) -> None:
     if not dev.file.live:
         return
-    cells = dev.cells(dev.draws)
-    with dev.calls().caller(dev.as_run(dev.file)) as caller:
-        if caller.terms.free:
-            return
-        if caller.missing(caller.calls(cells)) or caller.missing(
-            caller.calls(second_attempts(cells, caller.ask(journal.TUNE_STAGE, cells)))
-        ):
+    with dev.calls().caller(dev.at_checkpoint(dev.file)) as caller:
+        if not caller.terms.free and journalled(caller, dev.cells(dev.draws), Fit.no_rows()) is None:
             raise InputError(
                 f"A cut-off is chosen from verdicts in hand, and {dev.judge} has not graded every labelled dev draw. "
                 f"Run `stamp run {dev.study.volume}` first."

@@ -1,8 +1,7 @@
 """The labelled dev draws that a judge is tuned on, and the one way in which its versions are asked about them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,42 +16,22 @@ from stamp_dagster.core.judge_file import RECORDED, Example, JudgeFile
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.split import DEV, among
 from stamp_dagster.core.volume import Volume
-from stamp_dagster.core.words import squash
 from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.record.journal.reading import TUNE_STAGE
-from stamp_dagster.record.rounds import label_record
-from stamp_dagster.record.tasks import task_id
 from stamp_dagster.record.used_labels import also_among
 from stamp_dagster.stats.agreement import Bools, Ints
 from stamp_dagster.stats.sampling import seeded_order
 from stamp_dagster.studies.grading.draw_choice import draws_to_grade
 from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts
+from stamp_dagster.studies.grading.outside_a_run import with_own_halts
 from stamp_dagster.studies.grading.stages import recorded_attempts
 from stamp_dagster.studies.intake.evidence import Evidence, Marks
 from stamp_dagster.studies.intake.pairing import Pairing
 from stamp_dagster.studies.intake.plan import IntakeStudy
 from stamp_dagster.studies.intake.ratings import decided
 from stamp_dagster.studies.intake.reuse import note_use
-
-
-class Version(NamedTuple):
-    file: JudgeFile
-    template: str | None = None
-    """A new text for its own prompt."""
-
-
-@dataclass(frozen=True)
-class Tuned:
-    """What a method made."""
-
-    version: Version | None
-    """None if it found nothing that differs from the judge as it stands."""
-    said: str
-    """What it changed, or why nothing."""
-    check: Pairing | None = None
-    """The version beside the judge as it stands, on draws that it was not fitted to."""
-    checked_by: str = ""
-    stopped: str = ""
+from stamp_dagster.studies.tuning.notes import labellers_notes
+from stamp_dagster.studies.tuning.versions import Tuned, Version
 
 
 class DevSet:
@@ -67,8 +46,7 @@ class DevSet:
         self.watcher = watcher
         hidden = volume.unfit_for_prompts
         self._volume = volume = as_stored(volume.on(DEV))
-        # With sources of its own, a halt that tuning meets does not hold up the volume's cheaper calls.
-        self.study = study = volume.study.model_copy(update={"sources": volume.study.sources | {TUNE_STAGE: ""}})
+        self.study = study = with_own_halts(volume.study, TUNE_STAGE)
         self.file = study.judges.get(judge) or JudgeFile(kind=RECORDED)
         self._labels = criterion.rows(volume.labels)
         draws = draws_to_grade(study, volume.draws, self._labels) if self.file.live else volume.draws
@@ -97,10 +75,12 @@ class DevSet:
         return rows[(rows["judge"] == self.judge) & (rows["repeat"] == 0)]
 
     @cached_property
-    def as_it_stands(self) -> pd.DataFrame:
-        """The judge's attempts. A run of the volume shares them, so neither buys what the other has."""
-        attempts = self._ask(Version(self.file), self.draws) if self.file.live else None
-        attempts = recorded_attempts(self.recorded, self.draws) if attempts is None else attempts
+    def original_attempts(self) -> pd.DataFrame:
+        """Of the judge as it stands. A run of the volume shares them, so neither buys what the other has."""
+        if self.file.live:
+            attempts = self._ask(Version(self.file), self.draws)
+        else:
+            attempts = recorded_attempts(self.recorded, self.draws)
         note_use(self.workspace, self.study, self.judge, self.draws, self._labels, attempts)
         return _finished(attempts)
 
@@ -111,22 +91,18 @@ class DevSet:
     def marks(self, attempts: pd.DataFrame) -> Marks:
         return self._evidence(attempts).judge(self.judge)
 
-    def beside_the_judge(self, version: Marks) -> Pairing:
+    def against_original(self, version: Marks) -> Pairing:
         cut_draws = self.study.plan.intake.cut_draws
-        return Pairing(self.evidence, self.person, version, self.marks(self.as_it_stands), cut_draws)
+        return Pairing(self.evidence, self.person, version, self.marks(self.original_attempts), cut_draws)
 
-    def checked(self, version: Version, said: str) -> Tuned:
+    def validated(self, version: Version, note: str) -> Tuned:
         """With its gain on the half that it was not fitted to, unless the calls for that are stopped."""
         try:
             marks = self.marks(self.attempts(version, ~self.fitted))
         except StoppedError as stop:
-            return Tuned(version, said, stopped=str(stop))
-        return Tuned(
-            version,
-            said,
-            self.beside_the_judge(replace(marks, asked=~self.fitted)),
-            "On dev items that it was not fitted to",
-        )
+            return Tuned(version, note, stopped=str(stop))
+        check = self.against_original(replace(marks, asked=~self.fitted))
+        return Tuned(version, note, check, "On dev items that it was not fitted to")
 
     def calls(self, study: IntakeStudy | None = None, judge: str = "") -> JudgeCalls:
         return JudgeCalls(self.workspace, study or self.study, judge or self.judge, TUNE_STAGE, self.watcher)
@@ -134,7 +110,7 @@ class DevSet:
     def cells(self, draws: pd.DataFrame) -> list[GradingCell]:
         return cells_of(self.study, draws, prompt_of(self.study, self.study.plan.intake.prompt), self.criterion)
 
-    def as_run(self, file: JudgeFile) -> JudgeFile:
+    def at_checkpoint(self, file: JudgeFile) -> JudgeFile:
         """At the checkpoint that step two chooses for the judge as it stands."""
         return list(file.by_checkpoint().values())[self._checkpoint]
 
@@ -156,22 +132,7 @@ class DevSet:
 
     @cached_property
     def notes(self) -> dict[str, str]:
-        """By draw. A note counts if it came with the label that decides, or with a score that went into it."""
-        people = self.study.reference_labellers
-        labels = self._labels[self._labels["labeller"].isin(people)]
-        header = next((one for one in labels if squash(str(one)) in ("note", "notes")), None)
-        written = labels[["draw_id", "verdict", header]].fillna("").to_numpy().tolist() if header else []
-        draws = {task_id(self.criterion, draw): draw for draw in self.draws["draw_id"]}
-        for name, work in label_record(self.workspace, self.study.volume).work().items():
-            own = work.labels() if name in people else {}
-            events = (one for one in work.notes.values() if one.draw_id in own and one.draw_id in draws)
-            written += [[draws[one.draw_id], one.verdict or own[one.draw_id].verdict, one.note] for one in events]
-        deciding = dict(zip(self.draws["draw_id"], self.person.scale.values_of(self.person.codes), strict=True))
-        notes: dict[str, str] = {}
-        for draw, verdict, note in written:
-            if note.strip() and (self.person.scale.is_numeric or verdict == deciding.get(draw)):
-                notes[draw] = f"{notes.get(draw, '')} {note.strip()}".lstrip()
-        return notes
+        return labellers_notes(self.workspace, self.study, self.criterion, self._labels, self.person)
 
     @cached_property
     def _checkpoint(self) -> int:
@@ -183,7 +144,7 @@ class DevSet:
 
     def _ask(self, version: Version, draws: pd.DataFrame) -> pd.DataFrame:
         study = self.study
-        file = self.as_run(version.file)
+        file = self.at_checkpoint(version.file)
         if version.template is not None:
             file = file.model_copy(update={"prompt": (name := study.prompt_name(self.judge))})
             study = study.model_copy(update={"templates": study.templates | {name: version.template}})

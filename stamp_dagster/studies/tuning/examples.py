@@ -11,30 +11,31 @@ from stamp_dagster.core.words import counted
 from stamp_dagster.stats.agreement import Bools
 from stamp_dagster.stats.sampling import seeded_order
 from stamp_dagster.studies.intake.pairing import mistakes
-from stamp_dagster.studies.tuning.dev_set import DevSet, Tuned, Version
+from stamp_dagster.studies.tuning.dev_set import DevSet
+from stamp_dagster.studies.tuning.versions import Tuned, Version
 
 MOST_CHARS = 40_000
 """Of all the examples together. Every call pays for them."""
 
 
 def tune_examples(dev: DevSet, count: int) -> Tuned:
-    wrong = mistakes(dev.criterion.scale, dev.person, dev.marks(dev.as_it_stands))
-    chosen = dict(islice(_in_turn(dev, wrong), count))
+    wrong = mistakes(dev.criterion.scale, dev.person, dev.marks(dev.original_attempts))
+    chosen = dict(islice(_choose(dev, wrong), count))
     if not chosen:
         return Tuned(
             None, "No dev draw can be an example. One must be public, and short enough for the judge's window."
         )
-    said = (
+    note = (
         f"The new version is shown {counted(len(chosen), 'worked example')}: {wrong[list(chosen)].sum()} that the "
         f"judge got wrong, and {sum(bool(one.note) for one in chosen.values())} with a labeller's note."
     )
-    return dev.checked(Version(dev.file.model_copy(update={"example": (*dev.file.example, *chosen.values())})), said)
+    return dev.validated(Version(dev.file.model_copy(update={"example": (*dev.file.example, *chosen.values())})), note)
 
 
-def _in_turn(dev: DevSet, wrong: Bools) -> Iterator[tuple[int, Example]]:
+def _choose(dev: DevSet, wrong: Bools) -> Iterator[tuple[int, Example]]:
     """One from an item, while there is room. The labels take turns, so that the examples teach no lean."""
     # A token is about four characters, so this leaves three quarters of a known window for the draw.
-    room = min(MOST_CHARS, dev.as_run(dev.file).window or MOST_CHARS) - sum(map(_size, dev.file.example))
+    room = min(MOST_CHARS, dev.at_checkpoint(dev.file).window or MOST_CHARS) - sum(map(_size, dev.file.example))
     items = {one.item_id for one in dev.file.example}
     turns = deque(map(iter, _by_label(dev, wrong)))
     while turns:

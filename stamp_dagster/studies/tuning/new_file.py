@@ -9,7 +9,7 @@ from stamp_dagster.core.disk import write_text
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.formats.toml import write_toml
 from stamp_dagster.studies.intake.seating import today
-from stamp_dagster.studies.tuning.dev_set import Version
+from stamp_dagster.studies.tuning.versions import Version
 
 _DATE = re.compile(r"^filed = .*\n", re.MULTILINE)
 
@@ -38,8 +38,10 @@ def write_version(
 
 
 def _names(judge: str, wanted: str | None) -> Iterator[str]:
-    stem, number = found.groups() if (found := re.fullmatch(r"(.+)-v(\d+)", wanted or judge)) else (wanted or judge, 1)
-    yield from filter(None, [wanted])
+    if wanted:
+        yield wanted
+    numbered = re.fullmatch(r"(.+)-v(\d+)", wanted or judge)
+    stem, number = numbered.groups() if numbered else (wanted or judge, 1)
     yield from (f"{stem[:90]}-v{later}" for later in count(int(number) + 1))
 
 

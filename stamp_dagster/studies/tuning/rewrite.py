@@ -20,7 +20,8 @@ from stamp_dagster.core.words import counted
 from stamp_dagster.report.text import shortened
 from stamp_dagster.stats.agreement import Bools, Floats
 from stamp_dagster.studies.intake.pairing import mistakes
-from stamp_dagster.studies.tuning.dev_set import DevSet, Tuned, Version
+from stamp_dagster.studies.tuning.dev_set import DevSet
+from stamp_dagster.studies.tuning.versions import Tuned, Version
 from stamp_dagster.studies.tuning.writer import Writer
 
 DRAWS_A_ROUND = 8
@@ -58,7 +59,7 @@ def tune_rewrite(dev: DevSet, writer: Writer, rounds: int) -> Tuned:
     search = _Search(dev, writer, rounds)
     try:
         optimize(
-            {_PART: search.first},
+            {_PART: search.original},
             trainset=shown,
             valset=search.fitted,
             adapter=search,
@@ -73,15 +74,15 @@ def tune_rewrite(dev: DevSet, writer: Writer, rounds: int) -> Tuned:
         search.error = stop
     if search.error and not isinstance(search.error, StoppedError):
         raise search.error
-    usable = counted(len(search.usable - {search.first}), "usable prompt")
+    usable = counted(len(search.usable - {search.original}), "usable prompt")
     tried = f"In {counted(search.round, 'round')}, {writer.name} gave {usable}."
-    best = max(search.scores, key=search.scores.__getitem__, default=search.first)
-    if best == search.first:
+    best = max(search.scores, key=search.scores.__getitem__, default=search.original)
+    if best == search.original:
         tuned = Tuned(None, f"{tried} None did better than the judge's own.")
     else:
         version = search.version(best)
-        said = f"{tried} The new version has the best of them."
-        tuned = Tuned(version, said) if search.error else dev.checked(version, said)
+        note = f"{tried} The new version has the best of them."
+        tuned = Tuned(version, note) if search.error else dev.validated(version, note)
     return replace(tuned, stopped=str(search.error)) if search.error else tuned
 
 
@@ -95,7 +96,7 @@ class _Search:
         self._writer = writer
         self._rounds = rounds
         self.template = dev.study.templates.get(dev.study.prompt_name(dev.judge))
-        self.first = self.template or dev.file.system
+        self.original = self.template or dev.file.system
         self.fitted: list[int] = np.flatnonzero(dev.fitted).tolist()
         self.round = 0
         self.usable: set[str] = set()
@@ -103,7 +104,7 @@ class _Search:
         """Of each text that has been tried on all of the fitted half."""
         self.error: Exception | None = None
         # A draw that the judge may not see says nothing of any version.
-        self._weights = _balanced(dev, dev.fitted & dev.marks(dev.as_it_stands).offered.counted)
+        self._weights = _balanced(dev, dev.fitted & dev.marks(dev.original_attempts).offered.counted)
 
     def version(self, text: str) -> Version:
         file = self._dev.file
@@ -119,18 +120,17 @@ class _Search:
             return EvaluationBatch(batch, (1 - self._weights[batch]).tolist(), [None] * len(batch))
         self.usable.add(text)
         chosen = np.isin(np.arange(len(dev.draws)), batch)
-        attempts = dev.as_it_stands if text == self.first else dev.attempts(self.version(text), chosen)
+        attempts = dev.original_attempts if text == self.original else dev.attempts(self.version(text), chosen)
         marks = dev.marks(attempts)
-        wrong = (
-            mistakes(dev.criterion.scale, dev.person, marks) | ~marks.deciding(dev.study.plan.intake.cut_draws).counted
-        )
+        usable = marks.deciding(dev.study.plan.intake.cut_draws).counted
+        wrong = mistakes(dev.criterion.scale, dev.person, marks) | ~usable
         scores = 1 - wrong * self._weights
         if (chosen == dev.fitted).all():
             self.scores.setdefault(text, float(scores[chosen].mean()))
         return EvaluationBatch(batch, scores[batch].tolist(), [attempts if wrong[place] else None for place in batch])
 
     def _is_usable(self, text: str) -> bool:
-        if text == self.first:
+        if text == self.original:
             return True
         keeps_all = not self.template or placeholders_in(self.template) <= placeholders_in(text)
         return bool(text) and keeps_all and not check_template(text, system=not self.template)

@@ -8,7 +8,7 @@ from stamp_dagster.calls.reader import without_thought
 from stamp_dagster.core.errors import InputError, StoppedError
 from stamp_dagster.core.reply_format import FREE_TEXT
 from stamp_dagster.record.journal import reading as journal
-from stamp_dagster.studies.grading.try_out import with_judge_alone
+from stamp_dagster.studies.grading.outside_a_run import with_judge_alone
 from stamp_dagster.studies.tuning.dev_set import DevSet
 
 LEAST_TOKENS = 1_024

@@ -31,10 +31,10 @@ from stamp_dagster.record.versions import kept_reading
 from stamp_dagster.scales import criteria_of
 from stamp_dagster.studies.collection.reading import read_collection
 from stamp_dagster.studies.intake.seat_cover import hold_to_seats
+from stamp_dagster.studies.volume.checks import warn_of_pooled_criteria
 from stamp_dagster.studies.volume.examples import check_examples
 from stamp_dagster.studies.volume.judge_files import Resources, judges_code
 from stamp_dagster.studies.volume.resolve_plan import Whole, resolve_study
-from stamp_dagster.studies.volume.roster import warn_of_pooled_criteria
 from stamp_dagster.studies.volume.thresholds import at_own_thresholds
 
 Signature = tuple[tuple[str, int, int, int], ...]

@@ -11,15 +11,9 @@ from stamp_dagster.core.words import CONSENSUS
 from stamp_dagster.record.round_labels import ADJUDICATION
 from stamp_dagster.record.rounds import round_column
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
+from stamp_dagster.studies.volume.checks import check_criterion, check_draws, check_scales
 from stamp_dagster.studies.volume.judge_files import Resources
-from stamp_dagster.studies.volume.roster import (
-    check_criterion,
-    check_draws,
-    check_judges,
-    check_reference,
-    check_scales,
-    resolve_reference,
-)
+from stamp_dagster.studies.volume.roster import check_judges, check_reference, resolve_reference
 
 Whole = TypeVar("Whole", bound=IntakeStudy)
 
@@ -42,7 +36,7 @@ def resolve_study(
     recorded = sorted({judge.casefold(): judge for judge in gradings["judge"].dropna().unique()}.values())
     judges = plan.judges or Judges(candidates=tuple(recorded))
     files = resources.judges([*judges.seated, *judges.candidates, *plan.other_judges])
-    deciders = {file.model for file in files.values() if file.decision_model or is_decision_kind(file)}
+    deciders = {file.model for file in files.values() if is_decision_kind(file)}
     for judge in sorted(files.keys() & set(recorded)):
         if files[judge].live:
             problems.warn(where, f"{judge}'s verdicts are in the gradings table, so it is not called.")

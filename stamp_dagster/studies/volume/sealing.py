@@ -30,7 +30,7 @@ def seal_volume(workspace: Workspace, volume: Volume[IntakeStudy], by: str, key:
     name = volume.study.volume
     if seals := volume.study.seals:
         raise InputError(f"{name} was sealed by {seals[0].by} on {seals[0].at[:10]}. Use `stamp amend` to change it.")
-    return _enter(workspace, volume, {"by": by, "why": "", "changes": [], "material": True}, key)
+    return _add_seal(workspace, volume, {"by": by, "why": "", "changes": [], "material": True}, key)
 
 
 def amend_volume(workspace: Workspace, volume: Volume[IntakeStudy], by: str, why: str, key: Path | None) -> Seal:
@@ -39,7 +39,7 @@ def amend_volume(workspace: Workspace, volume: Volume[IntakeStudy], by: str, why
         raise InputError(f"{name} is not sealed, so there is nothing to amend. Use `stamp seal`.")
     if not (changes := volume.since_seal.unplanned):
         raise InputError(f"Nothing that {name}'s seal covers has changed. Make the change first, then amend.")
-    return _enter(
+    return _add_seal(
         workspace, volume, {"by": by, "why": why, "changes": summary(changes), "material": is_material(changes)}, key
     )
 
@@ -54,7 +54,7 @@ def stays_exploratory(study: IntakeStudy) -> list[str]:
     """Sentences on the judges whose trial the seal can't make binding, if there are any."""
     known = [judge for judge in study.roster if trial_subject(study, judge).needs.exploratory_in(study)]
     why = "were already in hand" if study.binding else "come under exploratory = true"
-    said = [f"The results of {', '.join(known)} {why}, so they stay exploratory and seat nobody."] * bool(known)
+    said = [f"The results of {', '.join(known)} {why}, so they stay exploratory and seat nobody."] if known else []
     if study.split and study.plan.exploratory:
         said.append(
             "A run would now use up the test items. To make them count, first remove that line from the plan, and run "
@@ -63,7 +63,7 @@ def stays_exploratory(study: IntakeStudy) -> list[str]:
     return said + [about_uses(judge, uses) for judge in known if (uses := earlier_uses_of(study.seals, judge))]
 
 
-def _enter(workspace: Workspace, volume: Volume[IntakeStudy], entry: Entry, key: Path | None) -> Seal:
+def _add_seal(workspace: Workspace, volume: Volume[IntakeStudy], entry: Entry, key: Path | None) -> Seal:
     study = volume.study
     contents = contents_of(volume)
     if (workspace.record / "published" / study.volume).exists():

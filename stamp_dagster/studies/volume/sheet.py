@@ -17,7 +17,7 @@ from stamp_dagster.formats.verdict_words import HOW_TO_MAP, refuse_idle_threshol
 from stamp_dagster.formats.verdicts import refuse_partial_weights
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
-from stamp_dagster.studies.volume.roster import warn_of_pooled_criteria
+from stamp_dagster.studies.volume.checks import warn_of_pooled_criteria
 
 _SCORED = ("draw_id", "item_id", "question", "messages", "criterion", "answer")
 

@@ -19,8 +19,9 @@ from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.record.drift_checks import DriftCheck, JudgeCheck, ModelChange, drift_register, read_checks
 from stamp_dagster.record.journal.ledger import Ledger, now
 from stamp_dagster.stats.paired import p_at_least
+from stamp_dagster.studies.grading.asking import journalled
 from stamp_dagster.studies.grading.estimate import estimate_calls, suggested_cap_usd
-from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts, journalled
+from stamp_dagster.studies.grading.fit import chosen_checkpoint, count_cuts
 from stamp_dagster.studies.grading.stages import grading_cells
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.watch.piles import Pile, alarm_level, piles_of
@@ -35,7 +36,7 @@ class Checked(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class Baseline:
     """What a judge said of the sample when it was tried."""
 
     caller: Caller
@@ -56,13 +57,13 @@ def run_check(workspace: Workspace, volume: Volume[WatchStudy], watcher: Watcher
     judges = []
     stops = []
     with Ledger(workspace.record) as ledger, watcher.catching_interrupts():
-        for trial in _trials(workspace, ledger, volume):
-            caller = replace(trial.caller, watcher=watcher, purse=f"{PURSE}-{name}")
-            first = caller.ask(STAGE, trial.cells)
+        for baseline in _baselines(workspace, ledger, volume):
+            caller = replace(baseline.caller, watcher=watcher, purse=f"{PURSE}-{name}")
+            first = caller.ask(STAGE, baseline.cells)
             stop = caller.stop
-            second = caller.ask(STAGE, second_attempts(trial.cells, first))
+            second = caller.ask(STAGE, second_attempts(baseline.cells, first))
             stops += [one.reason for one in (stop, caller.stop) if one]
-            judges.append(_compared(study, trial, last_attempts(first, second), pd.concat([first, second])))
+            judges.append(_check_judge(study, baseline, last_attempts(first, second), pd.concat([first, second])))
     alarm = any(one.alarm for one in judges)
     check = DriftCheck(volume=study.volume, check=name, at=now(), alarm=alarm, complete=not stops, judges=judges)
     drift_register(workspace).add(check)
@@ -77,17 +78,17 @@ def about_cost(workspace: Workspace, volume: Volume[WatchStudy]) -> list[str]:
     if volume.study.plan.watch is None:
         return []
     with suppress(InputError), Ledger(workspace.record) as ledger:
-        trials = _trials(workspace, ledger, volume)
-        estimates = [estimate_calls(replace(one.caller, purse=PURSE), one.cells) for one in trials]
+        baselines = _baselines(workspace, ledger, volume)
+        estimates = [estimate_calls(replace(one.caller, purse=PURSE), one.cells) for one in baselines]
         if cap := suggested_cap_usd(0, estimates, volume.study.plan.halt_at):
-            then = dollars(round(sum(one.attempts["cost_usd"].sum() for one in trials), 9))
+            then = dollars(round(sum(one.attempts["cost_usd"].sum() for one in baselines), 9))
             return [
                 f"A drift check's calls cost {then} in the trial. Suggested cap under [watch]: cap_usd = {cap:.2f}."
             ]
     return []
 
 
-def _trials(workspace: Workspace, ledger: Ledger, volume: Volume[WatchStudy]) -> list[Trial]:
+def _baselines(workspace: Workspace, ledger: Ledger, volume: Volume[WatchStudy]) -> list[Baseline]:
     """Raises ``InputError`` unless every watched judge can be checked. It makes no paid call."""
     study = volume.study
     if study.plan.watch is None:
@@ -96,10 +97,10 @@ def _trials(workspace: Workspace, ledger: Ledger, volume: Volume[WatchStudy]) ->
         )
     volume = as_stored(volume.in_use())
     judges = dict.fromkeys(study.plan.watch.judges)
-    return [_trial(volume, Caller(workspace, ledger, study, judge, study.judges[judge])) for judge in judges]
+    return [_baseline(volume, Caller(workspace, ledger, study, judge, study.judges[judge])) for judge in judges]
 
 
-def _trial(volume: Volume[WatchStudy], caller: Caller) -> Trial:
+def _baseline(volume: Volume[WatchStudy], caller: Caller) -> Baseline:
     study = volume.study
     judge = caller.name
     labels = volume.labels
@@ -119,15 +120,15 @@ def _trial(volume: Volume[WatchStudy], caller: Caller) -> Trial:
         raise InputError(f"No draw of {study.volume} has both a label and a verdict from {judge}. Label some first.")
     cells = [cell for cell in cells if (cell.draw_id, cell.criterion_id) in sample]
     attempts = attempts[[key in sample for key in zip(attempts["draw_id"], attempts["criterion_id"], strict=True)]]
-    return Trial(caller, piles, cells, attempts, volume.draws, labels)
+    return Baseline(caller, piles, cells, attempts, volume.draws, labels)
 
 
-def _compared(study: WatchStudy, trial: Trial, scored: pd.DataFrame, every: pd.DataFrame) -> JudgeCheck:
+def _check_judge(study: WatchStudy, baseline: Baseline, scored: pd.DataFrame, every: pd.DataFrame) -> JudgeCheck:
     """A judge can also drift into replies that can't be read, which no pile's test would see."""
-    judge = trial.caller.name
-    level = alarm_level(len(trial.piles))
-    evidence = Evidence(trial.draws, trial.labels, scored)
-    piles = [pile.check(evidence.on(pile.criterion).judge(judge), level) for pile in trial.piles]
+    judge = baseline.caller.name
+    level = alarm_level(len(baseline.piles))
+    evidence = Evidence(baseline.draws, baseline.labels, scored)
+    piles = [pile.check(evidence.on(pile.criterion).judge(judge), level) for pile in baseline.piles]
     settled = scored[scored["stopped"].isna()]
     unusable = int(settled["verdict"].isna().sum())
     unusable_alarm = p_at_least(unusable, len(settled), study.plan.intake.max_unusable_share) < level
@@ -141,7 +142,7 @@ def _compared(study: WatchStudy, trial: Trial, scored: pd.DataFrame, every: pd.D
         unusable=unusable,
         unusable_alarm=unusable_alarm,
         owed=len(scored) - len(settled),
-        changes=list(_changes(trial.attempts, scored)),
+        changes=list(_changes(baseline.attempts, scored)),
         cost_usd=round(float(every["cost_usd"].sum()), 9),
     )
 

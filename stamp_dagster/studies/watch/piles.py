@@ -64,8 +64,11 @@ def piles_of(study: IntakeStudy, evidence: Evidence, criterion: Criterion, judge
     usable = (decided(person) & marks.deciding(study.plan.intake.cut_draws)).counted & ~marks.lost
     piles = {ALL: (usable, 1.0)}
     if person.scale is PASS_FAIL:
-        favour = _favour(person, marks, usable) if criterion.scale is PASS_FAIL else 1.0
-        piles = {FAIL: (usable & person.failed, max(favour, 1)), PASS: (usable & ~person.failed, max(1 / favour, 1))}
+        enrichment = _enrichment(person, marks, usable) if criterion.scale is PASS_FAIL else 1.0
+        piles = {
+            FAIL: (usable & person.failed, max(enrichment, 1)),
+            PASS: (usable & ~person.failed, max(1 / enrichment, 1)),
+        }
     ids = evidence.all_draws.draw_ids
     then = _errors(criterion, person, marks)
     made = []
@@ -81,7 +84,7 @@ def _errors(criterion: Criterion, person: Person, marks: Marks) -> Floats:
     )
 
 
-def _favour(person: Person, marks: Marks, usable: Bools) -> float:
+def _enrichment(person: Person, marks: Marks, usable: Bools) -> float:
     """How many times as likely a draw was to be labelled if the judge had failed it.
 
     A round favours those, so more of the labelled FAILs were caught by luck, and will be missed when asked again.
