@@ -4,6 +4,7 @@ import threading
 from asyncio import Runner
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import replace
 from queue import SimpleQueue
 from typing import Any
@@ -24,6 +25,7 @@ from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.studies.intake.plan import IntakeStudy
 
 Function = Callable[[Case], Any]
+_Call = tuple[Case, Future[results.Result]]
 
 
 def name_of(function: Function) -> str:
@@ -43,7 +45,7 @@ def with_gradings(
     for name, function in functions.items():
         form = _reply_format(options, name)
         faults = []
-        with _Thread(function) as thread:
+        with closing(_FunctionThread(function)) as thread:
             for cell in cells:
                 result = thread.call(cell.case, seconds)
                 reading = results.read_fault(result) or results.read_returned(result, cell.case, form)
@@ -85,18 +87,18 @@ def _reply_format(options: TableOptions, name: str) -> ReplyFormat:
     return ReplyFormat(pass_words=passing, fail_words=failing, pass_if=pass_if)
 
 
-class _Thread:
+class _FunctionThread:
     """Calls a function away from the caller's event loop. A call that hangs is left behind, with its thread."""
 
     def __init__(self, function: Function) -> None:
         self._function = function
+        self._start()
 
-    def __enter__(self) -> "_Thread":
-        self._calls: SimpleQueue[tuple[Case, Future[results.Result]] | None] = SimpleQueue()
-        threading.Thread(target=self._serve, args=(self._calls.get,), daemon=True).start()
-        return self
+    def _start(self) -> None:
+        self._calls: SimpleQueue[_Call | None] = SimpleQueue()
+        threading.Thread(target=self._serve, args=(self._calls,), daemon=True).start()
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._calls.put(None)
 
     def call(self, case: Case, seconds: float) -> results.Result:
@@ -105,14 +107,15 @@ class _Thread:
         try:
             return result.result(seconds)
         except TimeoutError:
-            self.__exit__()
-            self.__enter__()
+            self.close()
+            self._start()
             return results.timed_out(seconds)
 
-    def _serve(self, next_call: Callable[[], tuple[Case, Future[results.Result]] | None]) -> None:
+    def _serve(self, calls: SimpleQueue[_Call | None]) -> None:
         with Runner() as runner:
-            while call := next_call():
-                call[1].set_result(results.call_function(self._function, call[0], {}, runner))
+            while call := calls.get():
+                case, result = call
+                result.set_result(results.call_function(self._function, case, {}, runner))
 
 
 def refuse_bad_timeout(seconds: object) -> None:

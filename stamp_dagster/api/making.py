@@ -12,7 +12,7 @@ from stamp_dagster.api.arguments import Folder, Names, as_mapping, texts, worksp
 from stamp_dagster.api.frames import as_frame, as_sheet, boolean_verdicts, with_booleans_as
 from stamp_dagster.api.messages import for_new_volume, reworded_errors, warn_caller
 from stamp_dagster.core.errors import InputError, quote, suggest
-from stamp_dagster.core.section import judge_name
+from stamp_dagster.core.section import typed_judge_name
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.starter import make_workspace
 from stamp_dagster.core.study import Study
@@ -50,7 +50,8 @@ def make_volume(
     paths = workspace_for(name, workspace, "name")
     check_volume_name(name)
     plan = dict(as_mapping(plan, "plan"))
-    judges = {_judge_name(one): keys for one, keys in as_mapping(judges, "judges", _A_FUNCTION).items()}
+    given = as_mapping(judges, "judges", _A_FUNCTION)
+    judges = {typed_judge_name(as_text(one), "judges"): keys for one, keys in given.items()}
     tables, stacked_rows = _tables(as_frame(draws, "draws"), {"labels": labels, "gradings": gradings}, plan)
     if judges and _setting(plan, "judges") is None:
         recorded = _header(tables["gradings"], "judge", plan, "gradings") if "gradings" in tables else None
@@ -145,13 +146,6 @@ def _setting(settings: Any, *keys: str) -> Any:
         found = settings.items() if isinstance(settings, Mapping) else ()
         settings = next((value for typed, value in found if squash(str(typed)) == squash(key)), None)
     return settings
-
-
-def _judge_name(name: object) -> str:
-    try:
-        return judge_name(as_text(name))
-    except ValueError as error:
-        raise InputError(f"judges: {error}") from None
 
 
 def _lines(table: pd.DataFrame) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """``stamp budget``."""
 
+from math import isfinite
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from stamp_dagster.cli.options import volume_name
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
 
 
 def budget(
@@ -20,13 +22,10 @@ def budget(
     by: Annotated[str | None, typer.Option(metavar="NAME", help="Who checked the provider's bill.")] = None,
 ) -> None:
     """Show spending by volume, judge and stage. It also reconciles calls whose cost is not confirmed."""
-    from math import isfinite
-
     from stamp_dagster.calls.budget import read_caps, read_workspace_cap, volume_of
     from stamp_dagster.core.money import dollars
-    from stamp_dagster.core.terminal import say
     from stamp_dagster.pipeline import study_model
-    from stamp_dagster.record.journal import spending as books
+    from stamp_dagster.record.journal import spending
     from stamp_dagster.record.journal.ledger import Account, Ledger
     from stamp_dagster.report.terminal import print_table
     from stamp_dagster.studies.grading.report import ledger_table
@@ -39,9 +38,9 @@ def budget(
         if (reconcile, billed_usd, by) != (None, None, None):
             if not (name and reconcile and by and billed_usd is not None and isfinite(billed_usd)):
                 raise InputError("To reconcile, give: stamp budget VOLUME --reconcile JUDGE --billed-usd USD --by NAME")
-            calls, assumed = books.reconcile(ledger, Account(name, reconcile), billed_usd, by)
+            calls, assumed = spending.reconcile(ledger, Account(name, reconcile), billed_usd, by)
             say(f"{calls:,} calls that counted as {dollars(assumed / 1e9)} now count as {dollars(billed_usd)}.")
-        table = books.spending(ledger)
+        table = spending.spending(ledger)
     table = table[table["volume"].map(volume_of) == volume_of(name)] if name else table
     print_table(ledger_table(table))
     say()

@@ -9,6 +9,8 @@ import typer
 from stamp_dagster.cli.options import By, VolumeName, Why
 from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
+from stamp_dagster.core.words import counted
 
 if TYPE_CHECKING:
     from stamp_dagster.core.volume import Volume
@@ -20,7 +22,6 @@ Judge = Annotated[str, typer.Option(metavar="NAME", help="A live judge of the vo
 
 def owed(name: VolumeName) -> None:
     """List the draws whose calls failed, with what the service said of each public one."""
-    from stamp_dagster.core.terminal import say
     from stamp_dagster.record.call_notes import CallNotes
     from stamp_dagster.studies.grading.owed import failures
 
@@ -44,7 +45,6 @@ def unusable(
     why: Why,
 ) -> None:
     """Give up on a draw whose calls always fail. It counts against the judge as unusable, and the volume goes on."""
-    from stamp_dagster.core.terminal import say
     from stamp_dagster.studies.grading.owed import record_unusable
 
     with _opened(name, judge) as (workspace, ledger, volume):
@@ -54,8 +54,6 @@ def unusable(
 
 def retry(name: VolumeName, judge: Judge, by: By, why: Why) -> None:
     """Let the next run ask again what a service rejected or found too long, a function failed at, or was given up."""
-    from stamp_dagster.core.terminal import say
-    from stamp_dagster.core.words import counted
     from stamp_dagster.studies.grading.owed import record_retry
 
     with _opened(name, judge) as (workspace, ledger, volume):

@@ -2,12 +2,12 @@
 
 from stamp_dagster.cli.options import VolumeName
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
+from stamp_dagster.core.words import counted
 
 
 def check(name: VolumeName) -> None:
     """Validate a volume, estimate its cost and suggest a cap. It counts cut draws too, and makes no paid call."""
-    from stamp_dagster.core.terminal import say
-    from stamp_dagster.core.words import counted
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.report.terminal import print_table
     from stamp_dagster.studies import declared
@@ -21,13 +21,9 @@ def check(name: VolumeName) -> None:
     volume = read_volume(workspace, name)
     study = volume.study
     estimates = estimate_volume(workspace, volume, declared("budget", "cells_to_budget_for"))
-    sizes = (
-        *([] if volume.bank is None else [counted(len(volume.bank), "question"), counted(len(study.models), "model")]),
-        counted(len(volume.draws), "draw"),
-        counted(len(volume.labels), "label"),
-        counted(len(study.roster), "judge"),
-    )
-    say(f"{name} is valid: {', '.join(sizes)}.")
+    sizes = {} if volume.bank is None else {"question": len(volume.bank), "model": len(study.models)}
+    sizes |= {"draw": len(volume.draws), "label": len(volume.labels), "judge": len(study.roster)}
+    say(f"{name} is valid: {', '.join(counted(n, noun) for noun, n in sizes.items())}.")
     if study.split:
         say(about_split(study.split))
     for warning in (*study.warnings, *before_sealing(workspace, volume)):
@@ -35,7 +31,7 @@ def check(name: VolumeName) -> None:
     if not estimates:
         return say("It calls no judge, so it costs nothing.")
     if study.on_dev:
-        needs = ", and need exploratory = true" * (not study.may_call)
+        needs = "" if study.may_call else ", and need exploratory = true"
         say(f"These calls are on dev items{needs}. Check {name} again once it is sealed.")
     elif not study.may_call:
         how = f"seal it (`stamp seal {name} --by NAME`) or set exploratory = true"

@@ -9,6 +9,7 @@ import typer
 from stamp_dagster.cli.options import VolumeName
 from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
 
 
 def compare(
@@ -28,7 +29,6 @@ def compare(
     Judges are compared on the draws that both graded, and models by a judge that the labels correct. It reads the last
     run, and makes no call.
     """
-    from stamp_dagster.core.terminal import say
     from stamp_dagster.report.terminal import print_blocks
     from stamp_dagster.studies.ranking import compare as of_judges
     from stamp_dagster.studies.rates import compare as of_models
@@ -38,7 +38,8 @@ def compare(
         raise InputError(f"{a} is named twice. Name two {'models' if models else 'judges'}.")
     if (judge and not models) or (full and models):
         raise InputError("--judge goes with --models, and --full without it. Leave one out.")
-    study, tables = _last_run(Workspace.current(), volume, [judge] * bool(judge) if models else [a, b])
+    judges = ([judge] if judge else []) if models else [a, b]
+    study, tables = _last_run(Workspace.current(), volume, judges)
     criteria = study.criteria if criterion is None else [study.criterion_named(criterion)]
     if models:
         criteria = [one for one in criteria if one.scale.rate_name] or criteria
@@ -48,16 +49,19 @@ def compare(
         compared = {one: of_judges.compare_judges(study, tables, one, a, b) for one in criteria}
     if as_json:
         said = {"format": 1, "volume": volume, "a": a, "b": b, "split": study.split and study.split.side}
-        said |= {"criteria": {one.id: own for one, own in compared.items()}} if criteria[1:] else compared[criteria[0]]
+        if len(criteria) > 1:
+            said["criteria"] = {one.id: own for one, own in compared.items()}
+        else:
+            said |= compared[criteria[0]]
         return print(json.dumps(said, indent=2, allow_nan=False))
     if study.split:
         say(about_split(study.split))
     for one, own in compared.items():
         blocks = of_models.describe(own) if models else of_judges.describe(own, one, full=full)
-        print_blocks([*[f"\nCriterion: {one.id}"] * bool(one.id), *blocks])
+        print_blocks([f"\nCriterion: {one.id}", *blocks] if one.id else list(blocks))
 
 
-def _last_run(workspace: Workspace, volume: str, judges: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
+def _last_run(workspace: Workspace, volume: str, judges: Sequence[str]) -> tuple[Any, dict[str, Any]]:
     """The study and its public tables, provided that they were made from the present files."""
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.publishing.redaction import public_tables
@@ -69,11 +73,11 @@ def _last_run(workspace: Workspace, volume: str, judges: Sequence[Any]) -> tuple
     roster = read.study.roster
 
     def not_a_judge(name: str) -> str:
-        remedy = f"{suggest(name, roster)} List it under [judges] in the plan, and run `stamp run {volume}`."
-        is_model = name in read.study.models or (read.draws["model"] == name).any()
-        return f"{quote(name)} is not a judge in {volume}." + (
-            " To compare models, add --models." if is_model else remedy
-        )
+        if name in read.study.models or (read.draws["model"] == name).any():
+            remedy = " To compare models, add --models."
+        else:
+            remedy = f"{suggest(name, roster)} List it under [judges] in the plan, and run `stamp run {volume}`."
+        return f"{quote(name)} is not a judge in {volume}.{remedy}"
 
     if unknown := [judge for judge in judges if judge not in roster]:
         raise InputError(*map(not_a_judge, unknown))

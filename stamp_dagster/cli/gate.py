@@ -8,7 +8,7 @@ import typer
 
 from stamp_dagster.core.errors import InputError, StampError, quote, suggest
 from stamp_dagster.core.terminal import printable
-from stamp_dagster.core.words import squash
+from stamp_dagster.core.words import names_spelt
 
 if TYPE_CHECKING:
     from stamp_dagster.core.results import Results
@@ -23,7 +23,7 @@ def find_judges(required: Iterable[str] | None, roster: Collection[str]) -> set[
     found = set()
     unknown = []
     for name in required or ():
-        meant = [name] if name in roster else [judge for judge in roster if squash(judge) == squash(name)]
+        meant = names_spelt(name, roster)
         found.update(meant)
         if not meant:
             remedy = suggest(name, roster) or f" The judges are {', '.join(map(quote, roster)) or 'none'}."
@@ -44,9 +44,9 @@ def enforce(required: Iterable[str] | None, volumes: Sequence["Results"]) -> Non
     judges = find_judges(required, dict.fromkeys(name for _, name in entries))
     misses = []
     for results, name in entries:
-        outcome = results.figures.get(f"intake/{name}/outcome")
         if name not in judges:
             continue
+        outcome = results.figures.get(f"intake/{name}/outcome")
         if outcome and outcome.value == "passed" and results.complete:
             if outcome.get("warning"):
                 said = [f"{name} passes in {results.volume}.", *limits_of_pass(outcome)]

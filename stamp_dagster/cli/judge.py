@@ -8,6 +8,7 @@ import typer
 from stamp_dagster.cli.try_out import try_judge
 from stamp_dagster.cli.workspace import current_workspace
 from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.terminal import say
 
 app = typer.Typer(help="Draft a judge's file, or try it with one call.", no_args_is_help=True, rich_markup_mode=None)
 app.command("try")(try_judge)
@@ -21,14 +22,10 @@ def draft(
 ) -> None:
     """Draft resources/judges/NAME.toml from OpenRouter's listing. It makes no paid call, and overwrites nothing."""
     from stamp_dagster.calls.http.draft import draft_judge_file
-    from stamp_dagster.core.section import judge_name
-    from stamp_dagster.core.terminal import say
+    from stamp_dagster.core.section import typed_judge_name
 
     workspace = current_workspace()
-    try:
-        path = workspace.resources / "judges" / f"{judge_name(name)}.toml"
-    except ValueError as error:
-        raise InputError(str(error)) from error
+    path = workspace.resources / "judges" / f"{typed_judge_name(name, 'NAME')}.toml"
     for other in path.parent.glob("*"):
         if other.name.casefold() == path.name.casefold():
             raise InputError(f"{workspace.relative(other)} is already there. Edit it, or choose another name.")

@@ -9,6 +9,8 @@ import typer
 
 from stamp_dagster.cli import sheet_options as how
 from stamp_dagster.core.errors import InputError, Problems
+from stamp_dagster.core.terminal import printable, say
+from stamp_dagster.core.words import counted
 
 
 def screen(
@@ -19,8 +21,6 @@ def screen(
 ) -> None:
     """Find text aimed at a grader in a file of answers. It is offline and free, and needs no workspace."""
     from stamp_dagster.core.disk import Source
-    from stamp_dagster.core.terminal import printable, say
-    from stamp_dagster.core.words import counted
     from stamp_dagster.formats.draws import read_draws
     from stamp_dagster.formats.layout import table_options
     from stamp_dagster.report.terminal import print_table

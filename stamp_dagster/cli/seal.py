@@ -7,6 +7,7 @@ import typer
 
 from stamp_dagster.cli.options import By, VolumeName, Why
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
 
 Key = Annotated[Path | None, typer.Option(metavar="FILE", help="An SSH private key to sign with.")]
 
@@ -18,7 +19,7 @@ def seal(name: VolumeName, by: By, key: Key = None) -> None:
 
     workspace = Workspace.current()
     seal_volume(workspace, read_volume(workspace, name, enforce=False), by, key)
-    _print_standing(name)
+    _print_last_seal(workspace, name)
 
 
 def amend(name: VolumeName, by: By, why: Why, key: Key = None) -> None:
@@ -28,16 +29,15 @@ def amend(name: VolumeName, by: By, why: Why, key: Key = None) -> None:
 
     workspace = Workspace.current()
     amend_volume(workspace, read_volume(workspace, name, enforce=False), by, why, key)
-    _print_standing(name)
+    _print_last_seal(workspace, name)
 
 
-def _print_standing(name: str) -> None:
-    from stamp_dagster.core.terminal import say
+def _print_last_seal(workspace: Workspace, name: str) -> None:
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.studies.volume.report import about_seal
     from stamp_dagster.studies.volume.sealing import stays_exploratory
 
-    study = read_volume(Workspace.current(), name, enforce=False).study
+    study = read_volume(workspace, name, enforce=False).study
     say(about_seal(study.seals[-1]))
     for sentence in stays_exploratory(study):
         say(sentence)

@@ -19,7 +19,7 @@ JudgeName = Annotated[str, typer.Argument(metavar="JUDGE", help="A seated judge.
 Evidence = Annotated[str, typer.Option(metavar="NAME", parser=volume_name, help="The volume that holds the evidence.")]
 
 
-def _report_is_behind(volume: str) -> None:
+def _say_how_to_update_report(volume: str) -> None:
     print(f"`stamp run {volume}` puts this in the report.")
 
 
@@ -38,7 +38,7 @@ def give(
         on = f" for {listed(seat.criteria)}" if seat.criteria else ""
         print(f"{seat.judge} is seated{on}, and due for review on {seat.review_due}.", *limits_of_pass(outcome))
     print("List each as seated in new plans, with the model, prompt and settings that passed.")
-    _report_is_behind(volume)
+    _say_how_to_update_report(volume)
 
 
 @app.command()
@@ -52,7 +52,7 @@ def review(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
         say(f"{alarm} This review settles it.")
     then = f"The next is due on {entry.review_due}." if entry.outcome == "passed" else "Now keep or remove its seat."
     print(f"{judge} {entry.outcome} its review. {then}")
-    _report_is_behind(volume)
+    _say_how_to_update_report(volume)
 
 
 @app.command()
@@ -62,7 +62,7 @@ def keep(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
 
     entry = keep_seat(Workspace.current(), judge, _current_run(volume), by, why)
     print(f"{judge} keeps its seat, and is due for review on {entry.review_due}.")
-    _report_is_behind(volume)
+    _say_how_to_update_report(volume)
 
 
 @app.command()
@@ -78,7 +78,7 @@ def remove(
     entry = remove_seat(Workspace.current(), judge, _current_run(volume_name(volume)) if volume else None, by, why)
     print(f"{judge}'s seat is removed.")
     if entry.volume:
-        _report_is_behind(entry.volume)
+        _say_how_to_update_report(entry.volume)
 
 
 @app.command("list")

@@ -9,6 +9,7 @@ import typer
 from stamp_dagster.cli.options import volume_name
 from stamp_dagster.cli.workspace import current_workspace
 from stamp_dagster.core.errors import StoppedError, quote
+from stamp_dagster.core.terminal import say
 
 if TYPE_CHECKING:
     from stamp_dagster.calls.exchange import Request
@@ -28,7 +29,6 @@ def try_judge(
     """Send one made-up draw, under a volume's cap. Show the request, the reply and how it was read."""
     from stamp_dagster.calls.stops import StopKind
     from stamp_dagster.calls.watcher import Listener
-    from stamp_dagster.core.terminal import say
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.record.journal.ledger import Ledger
     from stamp_dagster.studies.grading.try_out import TryOut
@@ -40,14 +40,14 @@ def try_judge(
         say("\n".join([f"Request, to {try_out.request.target}", *_outline(try_out.request.body)]))
         exchange, stop = try_out.send(heard := Listener())
     if exchange:
-        say("\n".join(_about(exchange, try_out.request, volume)))
+        say("\n".join(_describe_reply(exchange, try_out.request, volume)))
     for note in heard.said:
         say(f"Note: {note}")
     if stop:
         raise StoppedError("The call failed. Try again later." if stop.kind is StopKind.OUTAGE else stop.reason)
 
 
-def _about(exchange: "Exchange", request: "Request", volume: str) -> Iterator[str]:
+def _describe_reply(exchange: "Exchange", request: "Request", volume: str) -> Iterator[str]:
     from stamp_dagster.core.money import dollars
 
     reply = exchange.reply
@@ -56,7 +56,7 @@ def _about(exchange: "Exchange", request: "Request", volume: str) -> Iterator[st
     yield _indented(_shortened(reading.text or reply.body or "(none)"))
     yield "\nRead as"
     facts = {
-        "found": _found(reading.text, request),
+        "found": _describe_stated_values(reading.text, request),
         "verdict": reading.verdict or f"none: unusable ({reading.cause})",
         "reason": _shortened(reading.reason) if reading.reason != reading.text.strip() else "",
         "probability of FAIL": "" if reading.probability is None else f"{reading.probability:.3f}",
@@ -67,7 +67,7 @@ def _about(exchange: "Exchange", request: "Request", volume: str) -> Iterator[st
     yield from _outline({name: fact for name, fact in facts.items() if fact})
 
 
-def _found(text: str, request: "Request") -> str:
+def _describe_stated_values(text: str, request: "Request") -> str:
     """The values that the judge's own format picks out of its reply."""
     from stamp_dagster.calls.own_replies import stated_values
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from stamp_dagster.cli.options import VolumeName
-from stamp_dagster.core.errors import InputError, StoppedError
+from stamp_dagster.core.errors import StoppedError
 from stamp_dagster.core.settings import Workspace
 
 
@@ -32,15 +32,12 @@ def tune(
 ) -> None:
     """Make a new version of a judge on the dev items. It gets another cut-off, worked examples or a new prompt."""
     from stamp_dagster.cli.progress import watching
-    from stamp_dagster.core.section import judge_name
+    from stamp_dagster.core.section import typed_judge_name
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.report.terminal import print_blocks
     from stamp_dagster.studies.tuning.tune import Options, tune_judge
 
-    try:
-        name = name and judge_name(name)
-    except ValueError as error:
-        raise InputError(f"--name: {error}") from None
+    name = name and typed_judge_name(name, "--name")
     workspace = Workspace.current()
     options = Options(method or ("rewrite" if writer else None), name, criterion, examples, writer, rounds)
     with watching() as watcher:

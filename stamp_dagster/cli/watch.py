@@ -8,6 +8,7 @@ import typer
 from stamp_dagster.cli.options import VolumeName
 from stamp_dagster.core.errors import StampError, StoppedError
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.words import listed
 
 
 def watch(
@@ -18,7 +19,6 @@ def watch(
     It asks the judges under [watch] again about labelled draws, and exits with 1 if one does worse.
     """
     from stamp_dagster.cli.progress import watching
-    from stamp_dagster.core.words import listed
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.publishing.pages import write_index
     from stamp_dagster.report.terminal import print_blocks

@@ -21,8 +21,10 @@ _DEFAULTS: dict[str, Any] = {
 
 def attempts_table(rows: list[dict[str, Any]] | pd.DataFrame) -> pd.DataFrame:
     """Give rows every column of an attempt."""
-    table = pd.DataFrame([_DEFAULTS | row for row in rows], columns=list(_DEFAULTS)) if isinstance(rows, list) else rows
-    table = table.assign(**{name: value for name, value in _DEFAULTS.items() if name not in table})[list(_DEFAULTS)]
+    if isinstance(rows, list):
+        table = pd.DataFrame([_DEFAULTS | row for row in rows], columns=list(_DEFAULTS))
+    else:
+        table = rows.assign(**{name: value for name, value in _DEFAULTS.items() if name not in rows})[list(_DEFAULTS)]
     return table.astype({name: bool for name, value in _DEFAULTS.items() if value is False})
 
 

@@ -8,6 +8,8 @@ SEALED_TABLES = {"bank": "question", "draws": "draw", "labels": "label", "gradin
 
 
 class Change(NamedTuple):
+    """One setting or row. A value is None where it did not exist."""
+
     section: str
     key: str
     before: str | None
@@ -19,15 +21,24 @@ class Change(NamedTuple):
 
     def __str__(self) -> str:
         if self.section in SEALED_TABLES:
-            *who, draw = json.loads(self.key)
-            whose = f"{who[0]}'s {SEALED_TABLES[self.section]} of " if who else ""
-            on = f" on {who[1]}" if who[1:] and isinstance(who[1], str) else ""
-            return f"{whose}{'question' if self.section == 'bank' else 'draw'} {draw!r}{on} was {self.verb}"
+            return f"{self._row()} was {self.verb}"
         if self.section == "prompts":
-            if judge := self.key.startswith("function/") and self.key.removeprefix("function/"):
+            if self.key.startswith("function/"):
+                judge = self.key.removeprefix("function/")
                 return f"the source of {judge}'s function, or a file that it imports, was {self.verb}"
             return f"{self.key} was {self.verb}"
         return f"{self.section}: {self.key} was {self.before or 'not set'}, and is now {self.after or 'not set'}"
+
+    def _row(self) -> str:
+        """A row's key is a JSON list that ends in its id. A verdict's starts with its rater, and any criterion."""
+        noun = SEALED_TABLES[self.section]
+        *before_id, row_id = json.loads(self.key)
+        match before_id:
+            case [rater, str(criterion), *_]:
+                return f"{rater}'s {noun} of draw {row_id!r} on {criterion}"
+            case [rater, *_]:
+                return f"{rater}'s {noun} of draw {row_id!r}"
+        return f"{noun} {row_id!r}"
 
 
 @dataclass(frozen=True)

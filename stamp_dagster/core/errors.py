@@ -48,6 +48,14 @@ class Problems:
     def add(self, where: str, what: str, rows: Iterable[int] = ()) -> None:
         self.found.append(f"{place(where, rows)}: {what}")
 
+    def add_each(self, where: str, faults: Iterable[tuple[int, str]]) -> None:
+        """Take a fault for each row, and report each distinct one once, with all of its rows."""
+        rows: dict[str, list[int]] = {}
+        for row, fault in faults:
+            rows.setdefault(fault, []).append(row)
+        for fault, numbers in rows.items():
+            self.add(where, fault, numbers)
+
     def warn(self, where: str, what: str, rows: Iterable[int] = ()) -> None:
         self.warnings.append(f"{place(where, rows)}: {what}")
 

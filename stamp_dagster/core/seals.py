@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from stamp_dagster.core.frozen import FrozenModel
 
 
-class Seen(BaseModel):
+class Seen(FrozenModel):
     """What was in hand when a plan was sealed or amended."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     labels: int
     verdicts: dict[str, int]
@@ -35,9 +35,7 @@ class Seen(BaseModel):
         return ", ".join(parts) or "no label and no verdict"
 
 
-class Seal(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+class Seal(FrozenModel):
     number: int
     """0 for the seal, and from 1 for its amendments."""
     by: str

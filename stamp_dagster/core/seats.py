@@ -3,12 +3,12 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from stamp_dagster.core.frozen import FrozenModel
 
 
-class SeatEntry(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+class SeatEntry(FrozenModel):
     action: Literal["give", "review", "keep", "remove", "failed_trial"]
     judge: str
     at: str

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from stamp_dagster.core.errors import quote, suggest
+from stamp_dagster.core.errors import InputError, quote, suggest
 from stamp_dagster.core.words import ALWAYS_PASS, NAME_RULE, PANEL, is_name, squash
 
 
@@ -61,6 +61,14 @@ def judge_name(text: str) -> str:
     if text.strip().casefold() in (ALWAYS_PASS, PANEL):
         raise ValueError(f"{quote(text)} is a name that the report keeps for its own rows. Choose another.")
     return _name(text)
+
+
+def typed_judge_name(text: str, where: str) -> str:
+    """As ``judge_name``, for an option or an argument."""
+    try:
+        return judge_name(text)
+    except ValueError as error:
+        raise InputError(f"{where}: {error}") from None
 
 
 def as_list(value: Any) -> Any:

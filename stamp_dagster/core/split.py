@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Final, Literal, Self
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
+from stamp_dagster.core.frozen import FrozenModel
 from stamp_dagster.core.section import ConfigSection
 
 DEV: Final = "dev"
@@ -28,10 +29,8 @@ class Split(ConfigSection):
         return self
 
 
-class SplitInUse(BaseModel):
+class SplitInUse(FrozenModel):
     """The side that a volume's figures rest on, and the size of both."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     side: Side
     dev_items: int

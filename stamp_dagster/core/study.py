@@ -4,10 +4,11 @@ import hashlib
 import json
 from typing import Self, cast
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from stamp_dagster import __version__
 from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.frozen import FrozenModel
 from stamp_dagster.core.judge_file import JudgeFile
 from stamp_dagster.core.plan import Plan
 from stamp_dagster.core.seals import Seal
@@ -16,13 +17,11 @@ from stamp_dagster.core.table_options import LATEST_READING
 from stamp_dagster.core.words import account_of
 
 
-class Study(BaseModel):
+class Study(FrozenModel):
     """One reading of a volume's folder: the plan, who takes part, and the hash of each file read.
 
     A study with a section of its own has a subclass, and ``pipeline.py`` joins them all.
     """
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     volume: str
     plan: Plan

@@ -35,6 +35,11 @@ def is_name(text: str) -> bool:
     return re.fullmatch(r"[^\W_][\w.-]{0,99}", text) is not None
 
 
+def is_phrase(text: str) -> bool:
+    """Whether this has too many words to be a name or an id, and so may be a draw's or a criterion's text."""
+    return len(text.split(maxsplit=2)) > 2
+
+
 def account_of(model: str) -> str:
     """What the ledger calls a model that answers. No judge can have such a name, even one of the same file's name."""
     return f"model:{model}"
@@ -43,6 +48,17 @@ def account_of(model: str) -> str:
 def squash(text: str) -> str:
     """Reduce a header, key or option to its letters and digits: ``Draw ID`` and ``draw_id`` are one."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def names_spelt(typed: str, names: Iterable[str]) -> list[str]:
+    """The name that was typed or, if there is none, those that differ from it only in letter case or punctuation."""
+    known = list(names)
+    wanted = squash(typed)
+    return [typed] if typed in known else [name for name in known if squash(name) == wanted]
+
+
+def find_name(typed: str, names: Iterable[str]) -> str | None:
+    return next(iter(names_spelt(typed, names)), None)
 
 
 def fold(text: str) -> str:

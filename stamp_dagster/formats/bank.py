@@ -43,17 +43,18 @@ def read_bank(source: Source, options: TableOptions, problems: Problems) -> pd.D
     bank["messages"] = bank["messages"].fillna("")
     faults = pd.Series(map(_why_not_askable, bank["question"], bank["messages"]), bank.index)
     unread = (bank["messages"] == "") & ~sheet.cells.get("messages", bank["messages"]).str.strip().isin(["", "[]"])
-    cells.report_rows(sheet, faults[~unread].dropna(), problems)
+    cells.report_rows(sheet, faults[~unread].dropna(), problems)  # An unreadable cell has its own message.
     return bank.assign(**_typed(sheet, problems))
 
 
 def _set_aside(sheet: Sheet, problems: Problems) -> Sheet:
     """A bank's ``answer`` is usually the right one, and must not pass for a model's."""
-    headers = [header for header in map(sheet.find, _COLLECTED) if header]
+    headers = sheet.find_each(_COLLECTED)
     for header in headers:
-        remedy = " To show it to judges alone, name it context, and set show_context = false under [collect]."
         what = f"column {quote(header)} is kept, and shown to no model or judge."
-        problems.warn(sheet.name, what + remedy * (header == sheet.find("answer")))
+        if header == sheet.find("answer"):
+            what += " To show it to judges alone, name it context, and set show_context = false under [collect]."
+        problems.warn(sheet.name, what)
     return sheet.with_cells(sheet.cells.rename(columns={header: f"{header} as given" for header in headers}))
 
 

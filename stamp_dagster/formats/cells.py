@@ -52,12 +52,7 @@ def _unquoted(sheet: Sheet, message: str, text: str) -> str:
 
 
 def report_rows(sheet: Sheet, faults: "pd.Series[str]", problems: Problems) -> None:
-    """Report each distinct fault once, with all of its rows."""
-    rows: dict[str, list[int]] = {}
-    for row, fault in zip(faults.index, faults.tolist(), strict=True):
-        rows.setdefault(fault, []).append(row)
-    for fault, numbers in rows.items():
-        problems.add(sheet.name, fault, numbers)
+    problems.add_each(sheet.name, zip(faults.index, faults.tolist(), strict=True))
 
 
 def refuse_repeats(sheet: Sheet, table: pd.DataFrame, key: Sequence[str], remedy: str, problems: Problems) -> None:

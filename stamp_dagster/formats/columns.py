@@ -52,6 +52,13 @@ def rename_columns(sheet: Sheet, own: Mapping[str, str], known: Sequence[str]) -
     return refuse_damage(renamed) if "held_out" in own else renamed
 
 
+def rename_synonyms(sheet: Sheet, synonyms: Mapping[str, Sequence[str]]) -> Sheet:
+    """Where the sheet lacks a column, the first of its synonyms that is there takes its name."""
+    found = {name: sheet.find_each(others) for name, others in synonyms.items() if not sheet.find(name)}
+    names = {headers[0]: name for name, headers in found.items() if headers}
+    return sheet.with_cells(sheet.cells.rename(columns=names))
+
+
 def name_columns(sheet: Sheet, required: Sequence[str], optional: Sequence[str], problems: Problems) -> Sheet:
     """Give known columns their proper names, and add the missing ones, blank. Other columns are kept.
 

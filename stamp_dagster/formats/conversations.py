@@ -120,13 +120,15 @@ def _pieces(role: str, turn: Fields, parts: PartReader) -> list[Piece]:
 
     first = said("before")
     for key in ("reasoning_content", "reasoning", "thinking"):
-        first += [parts.thinking({"thinking": thought})] if (thought := fields.pop(key, None)) else []
+        if thought := fields.pop(key, None):
+            first.append(parts.thinking({"thinking": thought}))
     if role.lower() in _TOOL_ROLES:
         keys = ("name", "function", "tool_name", "tool_call_id", "error", "is_error", "status")
         about = {key: fields.pop(key) for key in keys if key in fields}
-        first += [parts.result(about)] if any(about.values()) else []
+        if any(about.values()):
+            first.append(parts.result(about))
         if content and isinstance(content, dict) and "type" not in content:  # A tool's own data, and not a part.
-            first = [*first, Piece(as_text(content))]
+            first.append(Piece(as_text(content)))
             content = None
 
     body = parts.pieces(content)

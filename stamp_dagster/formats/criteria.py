@@ -11,7 +11,7 @@ from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.criterion_settings import MOST_CRITERIA
 from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.own_columns import with_columns
-from stamp_dagster.core.words import OFF_SCALE, UNSURE, is_name, squash
+from stamp_dagster.core.words import OFF_SCALE, UNSURE, is_name, is_phrase, squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.sheets import Sheet
 
@@ -28,7 +28,9 @@ def have_pairs(criteria: Sequence[Criterion]) -> bool:
 
 def criterion_ids(sheet: Sheet, ids: Sequence[str], problems: Problems) -> "pd.Series[str]":
     """The ``criterion_id`` column, as the plan spells each. It may be blank where there is only one."""
-    spelt = {squash(one): one for one in ids} | ({"": ids[0]} if len(ids) == 1 else {})
+    spelt = {squash(one): one for one in ids}
+    if len(ids) == 1:
+        spelt[""] = ids[0]
 
     def read(text: str) -> str:
         if squash(text) not in spelt:
@@ -42,11 +44,6 @@ def criterion_ids(sheet: Sheet, ids: Sequence[str], problems: Problems) -> "pd.S
 def as_criterion_id(text: str) -> str:
     """The nearest name that a criterion may have."""
     return re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", text)).strip("-._")
-
-
-def is_phrase(text: str) -> bool:
-    """Whether this reads as a criterion's text, and not as its name."""
-    return len(text.split()) > 2
 
 
 def criteria_in(sheet: Sheet, header: str) -> list[str]:

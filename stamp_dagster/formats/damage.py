@@ -10,6 +10,7 @@ from functools import partial
 import pandas as pd
 
 from stamp_dagster.core.errors import InputError, Problems, place, quote
+from stamp_dagster.core.words import is_phrase
 from stamp_dagster.formats import marks
 from stamp_dagster.formats.marks import FALSE, TRUE
 from stamp_dagster.formats.sheets import Sheet, texts_of
@@ -89,8 +90,8 @@ def refuse_slid_text(name: str, column: "pd.Series[str]", held_out: "pd.Series[b
     if not held_out.any():
         return
     lone = column[held_out & ~column.duplicated(keep=False)]
-    rows = lone.index[_wordy(lone)]
-    if 0 < 2 * len(rows) <= len(column) and _wordy(column[~held_out]).sum() <= 1:
+    rows = lone.index[_are_phrases(lone)]
+    if 0 < 2 * len(rows) <= len(column) and _are_phrases(column[~held_out]).sum() <= 1:
         what = (
             f"column {quote(str(column.name))} holds a phrase, unlike its other rows, and the draw is held out. "
             "If a cell has slid, put it back. Otherwise write it without spaces."
@@ -123,8 +124,8 @@ def _is_marked(header: str, text: str) -> bool:
     return marks.may_have_mark(marks.marks_in(header, text))
 
 
-def _wordy(column: "pd.Series[str]") -> "pd.Series[bool]":
-    return column.map(lambda text: len(text.split(maxsplit=2)) == 3).astype(bool)
+def _are_phrases(column: "pd.Series[str]") -> "pd.Series[bool]":
+    return column.map(is_phrase).astype(bool)
 
 
 def _check_joined_rows(sheet: Sheet, held_out: "pd.Series[bool]", problems: Problems) -> None:
@@ -156,13 +157,15 @@ def _check_blank_flags(sheet: Sheet, flags: "pd.Series[str]", true: set[str], pr
         if rows := [number for number, *row in gaps.itertuples() if not any(map(_is_marked, gaps.columns, row))]:
             what = "the row lacks the held-out flag that other rows have, so it is unclear. Give it true or false."
             problems.add(sheet.name, what, rows)
-    for at in range(len(sheet.headers)) if sheet.raw.separator else ():
+    if not sheet.raw.separator:  # A cell can slide only in delimited text.
+        return
+    for at in range(len(sheet.headers)):
         column = sheet.cells.iloc[:, at]
         if (slid := blank & column.isin([*true, *(f'{one}"' for one in true)])).any():
             others = {text.strip().casefold() for text in column[~slid].unique()} - {""}
             is_number = column[slid].str.isdigit().all()
-            at_home = others & FALSE or (is_number and any(map(str.isdigit, others)))
+            belongs_here = others & FALSE or (is_number and any(map(str.isdigit, others)))
             # A column that is true in several rows and blank in the rest may be a flag of its own.
-            if not at_home and (others - TRUE or (not others and (explicit or slid.sum() == 1))):
+            if not belongs_here and (others - TRUE or (not others and (explicit or slid.sum() == 1))):
                 what = f"the held-out flag is blank, and seems to have slid to column {at + 1}. Write true or false."
                 problems.add(sheet.name, what, sheet.cells.index[slid])

@@ -38,10 +38,10 @@ def read_moment(text: str, order: str, how_to_order: str) -> datetime:
     with suppress(ValueError):
         return _zoned(datetime.fromisoformat(text))
     numeric = _DAY_AND_MONTH.search(text[:60])
-    if numeric and not order and int(numeric[1]) != int(numeric[2]):
+    if numeric and not order:
         first = int(numeric[1])
         second = int(numeric[2])
-        if max(first, second) <= 12:
+        if first != second and max(first, second) <= 12:
             raise ValueError(f"{quote(text)} could put the day or the month first. {how_to_order}")
     with suppress(ValueError, ArithmeticError):
         day_first = bool(numeric) and order == "day-first"

@@ -10,7 +10,7 @@ from stamp_dagster.core.errors import Problems, quote
 from stamp_dagster.core.table_options import FIRST_READING, KEEPS_FIRST_READING, LATEST_READING, TableOptions
 from stamp_dagster.core.turns import adds_question
 from stamp_dagster.formats import cells
-from stamp_dagster.formats.columns import name_columns, read_table
+from stamp_dagster.formats.columns import name_columns, read_table, rename_synonyms
 from stamp_dagster.formats.conversations import first_reading, read_conversation
 from stamp_dagster.formats.held_out import held_out_rows
 from stamp_dagster.formats.items import find_items
@@ -30,14 +30,13 @@ def read_draws(
 
 def name_pair_columns(sheet: Sheet) -> Sheet:
     """Beside ``answer_b``, people often write ``answer_a``."""
-    first = {
-        header: name for name in ("answer", "model") if not sheet.find(name) and (header := sheet.find(f"{name}_a"))
-    }
-    return name_columns(sheet.with_cells(sheet.cells.rename(columns=first)), [], PAIR_COLUMNS, Problems())
+    sheet = rename_synonyms(sheet, {"answer": ["answer_a"], "model": ["model_a"]})
+    return name_columns(sheet, [], PAIR_COLUMNS, Problems())
 
 
 def draws_in(sheet: Sheet, options: TableOptions, problems: Problems, reading: int = LATEST_READING) -> pd.DataFrame:
-    sheet = name_columns(sheet, ["draw_id"], [*OPTIONAL, *filter(sheet.headers.__contains__, PAIR_COLUMNS)], problems)
+    of_pairs = [name for name in PAIR_COLUMNS if name in sheet.cells]
+    sheet = name_columns(sheet, ["draw_id"], [*OPTIONAL, *of_pairs], problems)
     if sheet.cells.empty:
         problems.add(sheet.name, "it has a header and no rows. Add a row for each draw.")
     held_out = held_out_rows(sheet, problems)

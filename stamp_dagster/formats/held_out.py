@@ -11,7 +11,7 @@ from stamp_dagster.formats.damage import count_false, refuse_slid_text
 from stamp_dagster.formats.marks import LONGEST_NAME, has_mark, hints_at_held_out, marks_in, may_hold_marks
 from stamp_dagster.formats.sheets import Sheet, texts_of
 
-_NAMES = ("draw_id", "item_id", "model", "model_b")
+_SHOWN_IDS = ("draw_id", "item_id", "model", "model_b")
 
 
 def is_held_out(where: str, *values: Any) -> bool:
@@ -38,7 +38,7 @@ def held_out_rows(sheet: Sheet, problems: Problems) -> "pd.Series[bool]":
     if (gaps := (flags == "") & ~held_out).any() and count_false(flags):
         what = "held_out is blank, though other rows say false. A blank is public: write true or false."
         problems.warn(sheet.name, what, gaps.index[gaps])
-    for name in filter(sheet.cells.columns.__contains__, _NAMES):
+    for name in (one for one in _SHOWN_IDS if one in sheet.cells):
         refuse_slid_text(sheet.name, sheet.cells[name], held_out)
     return held_out
 

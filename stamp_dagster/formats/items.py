@@ -29,12 +29,12 @@ def find_items(sheet: Sheet, table: pd.DataFrame, options: TableOptions, problem
     questions = asked.map({text: item_of(text) if text.strip() else "" for text in set(texts_of(asked))}).astype("str")
     if any(map(str.strip, texts_of(sheet.cells["item_id"]))):
         items = cells.convert(sheet, "item_id", cells.identifier, problems)
-        _check_gaps(sheet, sheet.cells["item_id"], "item_id", not options.exact_item_ids, problems)
-        _check_gaps(sheet, asked, "question", False, problems)
+        _check_gaps(sheet, sheet.cells["item_id"], "item_id", problems, joins_rows=not options.exact_item_ids)
+        _check_gaps(sheet, asked, "question", problems, joins_rows=False)
         if not options.exact_item_ids:
             _check_spellings(sheet, pd.DataFrame({"item": items, "question": questions}).dropna(), problems)
         return items
-    _check_gaps(sheet, asked, "question", not options.exact_item_ids, problems)
+    _check_gaps(sheet, asked, "question", problems, joins_rows=not options.exact_item_ids)
     _check_tasks(sheet, table.assign(item=questions)[table["messages"].fillna("") != ""], problems)
     if alone := int((questions == "").sum()):
         which = "each draw" if alone == len(table) else f"each of {alone:,} draws"
@@ -55,14 +55,15 @@ def _check_tasks(sheet: Sheet, draws: pd.DataFrame, problems: Problems) -> None:
     """A conversation names its item, and seals hold those names. So where it names one badly, this only warns."""
     tasks = draws.assign(task=list(map(_task, draws["question"], draws["messages"])))
     tasks = tasks[tasks["task"] != ""]
-    faults = {
-        ("task", "item"): "are runs on one task, but count as several items, since their later turns differ. The "
-        "intervals are then too narrow, and holding out one does not hold out the others",
-        ("item", "task"): "ask different questions, but count as one item, since their messages are the same",
-    }
-    for (same, other), fault in faults.items():
-        if len(rows := tasks.index[tasks.groupby(same)[other].transform("nunique") > 1]):
-            problems.warn(sheet.name, f"these draws {fault}. Give each draw an item_id.", rows)
+    if len(rows := tasks.index[tasks.groupby("task")["item"].transform("nunique") > 1]):
+        what = (
+            "these draws are runs on one task, but count as several items, since their later turns differ. The "
+            "intervals are then too narrow, and holding out one does not hold out the others."
+        )
+        problems.warn(sheet.name, f"{what} Give each draw an item_id.", rows)
+    if len(rows := tasks.index[tasks.groupby("item")["task"].transform("nunique") > 1]):
+        what = "these draws ask different questions, but count as one item, since their messages are the same."
+        problems.warn(sheet.name, f"{what} Give each draw an item_id.", rows)
 
 
 def _task(question: str, messages: str) -> str:
@@ -72,11 +73,13 @@ def _task(question: str, messages: str) -> str:
     except ValueError:  # A scored sheet's messages may be any text.
         return ""
     end = max((n for n, turn in enumerate(turns, 1) if turn["role"] == "user" and turn["content"]), default=0)
-    asked = [turn["content"] for turn in turns[:end]] + [question] * adds_question(question, turns)
+    asked = [turn["content"] for turn in turns[:end]]
+    if adds_question(question, turns):
+        asked.append(question)
     return item_of("\n".join(asked)) if asked else ""
 
 
-def _check_gaps(sheet: Sheet, column: "pd.Series[str]", name: str, joins_rows: bool, problems: Problems) -> None:
+def _check_gaps(sheet: Sheet, column: "pd.Series[str]", name: str, problems: Problems, *, joins_rows: bool) -> None:
     """Where the column ``joins_rows`` into items, rows that lost their values would be taken for one item."""
     texts = set(texts_of(column))
     errors = column[column.isin(list(filter(cells.is_spreadsheet_error, texts)))]
@@ -103,13 +106,13 @@ def _check_spellings(sheet: Sheet, draws: pd.DataFrame, problems: Problems) -> N
         elif question:
             # Ids with other digits, such as q1 and q2, are numbered apart and not misspelt.
             other = by_question.setdefault((question, re.sub(r"\D", "", item)), item)
-            if other != item and _one_slip_apart(item, other):
+            if other != item and _one_typo_apart(item, other):
                 faults[row] = _pair(sheet, item, "nearly spells", other) + ", which has the same question."
         if len(faults) == _MOST_SHOWN:
             break
     for row, fault in faults.items():
         problems.add(sheet.name, f"{fault} {_IF_DISTINCT}", [row])
-    if not faults and (rows := list(_second_items(sheet, distinct))):
+    if not faults and (rows := list(_items_asked_before(sheet, distinct))):
         problems.warn(
             sheet.name,
             "an earlier item has the same question under another item_id. If they are one item, the intervals "
@@ -122,12 +125,12 @@ def _pair(sheet: Sheet, item: str, verb: str, other: str) -> str:
     return f"item_id {sheet.quote(item, 'here')} {verb} {sheet.quote(other, 'an earlier one')}"
 
 
-def _one_slip_apart(one: str, other: str) -> bool:
+def _one_typo_apart(one: str, other: str) -> bool:
     # A changed last letter is how variants are numbered: case-a and case-b.
     return one[:-1] != other[:-1] and SequenceMatcher(None, one[:100], other[:100]).ratio() >= 0.8
 
 
-def _second_items(sheet: Sheet, items: pd.DataFrame) -> Iterable[int]:
+def _items_asked_before(sheet: Sheet, items: pd.DataFrame) -> Iterable[int]:
     """The first rows of items that ask just what an earlier one asks."""
     given = sheet.cells.loc[items.index, [name for name in ("context", "criterion") if name in sheet.cells]]
     asked = given.assign(question=items["question"])[items["question"] != ""]

@@ -21,33 +21,42 @@ def find_judges(
     sheet: Sheet, taken: Collection[str | None], reserved: Collection[str], known: VerdictWords, problems: Problems
 ) -> list[str]:
     """The columns in which most filled cells are verdicts. A stray word in one is then an error."""
+    free = [one for one in sheet.headers if one not in taken]
+    has_other_use = {one for one in free if squash(one) in map(squash, reserved)}
     if not known.scale.takes_thresholds:
-        free = [one for one in sheet.headers if one not in taken and squash(one) not in map(squash, reserved)]
-        return [one for one in free if not is_mark(one) and _is_on_scale(sheet, one, known, problems)]
+        free = [one for one in free if one not in has_other_use and not is_mark(one)]
+        return [one for one in free if _is_on_scale(sheet, one, known, problems)]
     words = {word for word, meaning in known.meanings.items() if meaning}
-    unusable = known.unusable
     judges = []
-    for header in (one for one in sheet.headers if one not in taken):
-        filled = Counter[str]()
-        as_typed = 0
-        for text, n in Counter(sheet.cells[header].tolist()).items():
-            text = text if len(text) <= 200 else f"{text[:100]} {text[-100:]}"
-            if (word := known.spelling(text)) and word not in unusable:
-                filled[word] += n
-                as_typed += n * (fold(text) in words)
-        # Numbers such as 0.0 fill half of many a column that is no judge, so respelt verdicts must fill all of it.
-        is_judge = bool(filled) and (2 * as_typed >= filled.total() or filled.keys() <= known.meanings.keys())
-        is_judge = is_judge and not words.isdisjoint(filled)
-        if squash(header) in map(squash, reserved):
-            why = f"that name has another use. {_HOW}" if is_judge and not filled.keys() <= {"0", "1"} else ""
+    for header in free:
+        filled, is_judge = _count_words(sheet.cells[header].tolist(), known, words)
+        if header in has_other_use:
+            if is_judge and not filled.keys() <= {"0", "1"}:
+                _warn_unscored(sheet, header, f"that name has another use. {_HOW}", problems)
         elif is_judge:
             judges.append(header)
-            continue
-        else:
-            why = "" if is_mark(header) else _why_not(header, filled, words, known.scale)
-        if why:
-            problems.warn(sheet.name, f"column {quote(header)} is not scored: {why}")
+        elif not is_mark(header) and (why := _why_not(header, filled, words, known.scale)):
+            _warn_unscored(sheet, header, why, problems)
     return judges
+
+
+def _warn_unscored(sheet: Sheet, header: str, why: str, problems: Problems) -> None:
+    problems.warn(sheet.name, f"column {quote(header)} is not scored: {why}")
+
+
+def _count_words(column: list[str], known: VerdictWords, verdicts: set[str]) -> tuple[Counter[str], bool]:
+    """How often each word fills a cell, and whether enough of them are ``verdicts`` for it to be a judge's column."""
+    filled = Counter[str]()
+    as_typed = 0
+    for text, n in Counter(column).items():
+        text = text if len(text) <= 200 else f"{text[:100]} {text[-100:]}"
+        if (word := known.spelling(text)) and word not in known.unusable:
+            filled[word] += n
+            if fold(text) in verdicts:
+                as_typed += n
+    # Numbers such as 0.0 fill half of many a column that is no judge, so respelt verdicts must fill all of it.
+    is_enough = 2 * as_typed >= filled.total() or filled.keys() <= known.meanings.keys()
+    return filled, is_enough and not verdicts.isdisjoint(filled)
 
 
 def _is_on_scale(sheet: Sheet, header: str, words: VerdictWords, problems: Problems) -> bool:
@@ -57,8 +66,8 @@ def _is_on_scale(sheet: Sheet, header: str, words: VerdictWords, problems: Probl
         if (value := words.read(text.strip()[:200])) is not None:
             read["verdict" in grading(value)] += n
     if read[True] <= read[False] and (read[True] or not read or _SCORE_HEADER.search(header)):
-        what = f"it is not mostly {words.scale.wording}. If it is a judge, name it with --judge."
-        problems.warn(sheet.name, f"column {quote(header)} is not scored: {what}")
+        why = f"it is not mostly {words.scale.wording}. If it is a judge, name it with --judge."
+        _warn_unscored(sheet, header, why, problems)
     return read[True] > read[False]
 
 

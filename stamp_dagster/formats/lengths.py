@@ -8,7 +8,7 @@ import pandas as pd
 from stamp_dagster.core.errors import Problems
 from stamp_dagster.core.own_columns import with_columns, with_derived_columns
 from stamp_dagster.core.volume import Study_co, Volume
-from stamp_dagster.core.words import squash
+from stamp_dagster.core.words import find_name
 from stamp_dagster.formats.criteria import have_pairs
 from stamp_dagster.formats.draws import PAIR_COLUMNS
 from stamp_dagster.scales import criteria_of
@@ -24,11 +24,10 @@ def as_stored(volume: Volume[Study_co]) -> Volume[Study_co]:
 
 
 def with_lengths(draws: pd.DataFrame, *, pairs: bool) -> pd.DataFrame:
-    lengths = {length: _lengths(draws, answer) for answer, length in _LENGTH_OF.items() if pairs or answer == "answer"}
-    single = (
-        {} if pairs else {**dict.fromkeys(PAIR_COLUMNS, ""), "length_b": pd.Series(index=draws.index, dtype="Int64")}
-    )
-    return with_columns(with_derived_columns(draws, **lengths), **single)
+    if pairs:
+        return with_derived_columns(draws, length=_lengths(draws, "answer"), length_b=_lengths(draws, "answer_b"))
+    draws = with_derived_columns(draws, length=_lengths(draws, "answer"))
+    return with_columns(draws, **dict.fromkeys(PAIR_COLUMNS, ""), length_b=pd.Series(index=draws.index, dtype="Int64"))
 
 
 def warn_of_lengths(where: str, draws: pd.DataFrame, problems: Problems, *, pairs: bool) -> None:
@@ -40,7 +39,7 @@ def warn_of_lengths(where: str, draws: pd.DataFrame, problems: Problems, *, pair
 
 def _given(draws: pd.DataFrame, answer: str) -> "pd.Series[str]":
     """The user's own cells, for the draws with no text. Empty if there is no such column."""
-    header = next((one for one in draws.columns if squash(one) == squash(_LENGTH_OF[answer])), None)
+    header = find_name(_LENGTH_OF[answer], draws.columns)
     return draws.loc[draws[answer] == "", header].str.strip() if header else pd.Series(dtype="str")
 
 

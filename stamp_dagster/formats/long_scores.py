@@ -12,7 +12,7 @@ from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.words import fold, squash
 from stamp_dagster.formats import cells
-from stamp_dagster.formats.columns import name_columns, rename_columns
+from stamp_dagster.formats.columns import name_columns, rename_columns, rename_synonyms
 from stamp_dagster.formats.criteria import criteria_in, refuse_mixed_labels, split_name, warn_of_off_scale
 from stamp_dagster.formats.draws import OPTIONAL, PAIR_COLUMNS
 from stamp_dagster.formats.held_out import held_out_flags
@@ -22,7 +22,7 @@ from stamp_dagster.formats.sheet_rows import joined_rows
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.verdict_words import VerdictWords, column_words, gradings
 
-_SPELLINGS = {
+_SYNONYMS = {
     "name": ("name", "score_name"),
     "author": ("author_user_name", "author_user_id", "author", "labeller"),
     "tags": ("tags", "trace_tags"),
@@ -42,15 +42,15 @@ _OF_A_SCORE = (
     "observation_id",
     "subject",
 )
-_PEOPLE = ("annotation", "human")
-_NO_VERDICTS = ("text", "correction")
+_HUMAN_SOURCES = ("annotation", "human")
+_TEXT_TYPES = ("text", "correction")
 _DIGITS = {"true": "1", "false": "0"}
 _RATER = ["draw", "is_label", "who", "criterion_id"]
 
 
 def holds_long_scores(sheet: Sheet, layout: Layout) -> bool:
     """Not if the user has named a column of labels."""
-    needed = (_SPELLINGS["name"], ["source"], ["value", "string_value"], ["trace_id", "subject"])
+    needed = (_SYNONYMS["name"], ["source"], ["value", "string_value"], ["trace_id", "subject"])
     return all(any(map(sheet.find, names)) for names in needed) and not any(map(sheet.find, layout.labels))
 
 
@@ -95,9 +95,7 @@ def split_long(sheet: Sheet, layout: Layout, options: TableOptions, problems: Pr
 
 
 def _named(sheet: Sheet) -> Sheet:
-    found = {name: next(filter(None, map(sheet.find, spellings)), None) for name, spellings in _SPELLINGS.items()}
-    names = {header: name for name, header in found.items() if header and not sheet.find(name)}
-    renamed = sheet.with_cells(sheet.cells.rename(columns=names))
+    renamed = rename_synonyms(sheet, _SYNONYMS)
     return name_columns(renamed, [], [*_OF_A_SCORE, *OPTIONAL, "tags", "selection_probability"], Problems())
 
 
@@ -114,7 +112,7 @@ def _score_rows(sheet: Sheet, left_out: Counter[str], problems: Problems) -> pd.
     rows = sheet.cells[list(_OF_A_SCORE)]
     rows["value"] = rows["string_value"].where(rows["string_value"] != "", rows["value"])
     rows["source"] = rows["source"].map(fold)
-    is_text = rows["data_type"].map(fold).isin(_NO_VERDICTS)
+    is_text = rows["data_type"].map(fold).isin(_TEXT_TYPES)
     on_no_trace = ~is_text & (rows["trace_id"] == "")
     left_out["scores that are free text or corrections"] += int(is_text.sum())
     left_out["scores of no trace, such as a session's"] += int(on_no_trace.sum())
@@ -143,7 +141,7 @@ def _with_raters(
 ) -> tuple[pd.DataFrame, Sequence[str]]:
     """The rows that are used, each with its rater and its criterion. Each name that people score is a criterion."""
     squashed = rows["name"].map({name: squash(name) for name in rows["name"].unique()})
-    by_people = rows["source"].isin(_PEOPLE)
+    by_people = rows["source"].isin(_HUMAN_SOURCES)
     is_label = by_people
     if layout.labels:  # A person's scores may have come through the API.
         _refuse_unknown(sheet, layout.labels, rows["name"].unique(), "score")
@@ -196,7 +194,7 @@ def _verdicts(
     named = {squash(one.name) for one in options.thresholds}
     read = pd.Series([None] * len(rows), rows.index, dtype=object)
     for (is_label, who, source, name), own in rows.groupby(["is_label", "who", "source", "name"], sort=False):
-        names = map(str, [*[who] * (who != name), source, name])
+        names = map(str, [source, name] if who == name else [who, source, name])
         rule = next((one for one in names if squash(one) in named), str(name))
         words = column_words(options, rule, labels=bool(is_label), scale=layout.scale)
         read[own.index] = cells.convert(

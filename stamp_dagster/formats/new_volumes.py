@@ -37,6 +37,7 @@ def parts_of(workspace: Workspace, name: str) -> list[str]:
 
 
 def _move_in(workspace: Workspace, draft: Workspace, name: str, files: list[str]) -> None:
+    """A new volume's folder arrives last and in one step, so that a sensor never sees part of it."""
     is_new = not (workspace.assets / name).exists()
     for file in files:
         if not (is_new and file.startswith("assets/")):

@@ -63,6 +63,8 @@ def split_verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems
         rest["item_id"] = sheet.cells[columns.item]
     rows = SheetRows.of(sheet.with_cells(rest), layout.scale, layout.criteria, problems)
 
+    spellings: dict[str, str] = {}  # A rater's first, since each criterion's column may spell the name its own way.
+
     def read(header: str, *, labels: bool) -> pd.DataFrame:
         who, criterion, swapped = layout.parts(header)
         if not (criterion or rows.criteria or len(layout.criteria) < 2):
@@ -76,7 +78,6 @@ def split_verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems
             verdict=cells.convert(sheet, header, words.read, problems),
         )
 
-    spellings: dict[str, str] = {}
     none = rows.keys.head(0).assign(who="", verdict=None)
     labels = pd.concat([none, *(read(header, labels=True) for header in columns.labels)]).dropna(subset="verdict")
     judged = pd.concat([none, *(read(header, labels=False) for header in columns.judges)])
@@ -105,7 +106,7 @@ def _verdict_columns(sheet: Sheet, layout: Layout, options: TableOptions, proble
     scored = [one.name for one in options.thresholds if one.name]
     headers = _find_columns(sheet, [*layout.named, *scored], layout)
     labels, seated, named, scores = (
-        list(dict.fromkeys(header for name in names for header in headers.get(name, ())))
+        list(dict.fromkeys(header for name in names for header in headers.get(name, ())))  # A function has none.
         for names in (layout.labels, layout.seated, layout.judges, scored)
     )
     item = headers[layout.item][0] if layout.item else None
@@ -134,13 +135,10 @@ def _find_columns(sheet: Sheet, names: Sequence[str], layout: Layout) -> dict[st
     """The headers of each name: its own, and those that add a criterion or an order to it."""
     problems = Problems()
     longer = {one: squash(parts.who) for one in sheet.headers if (parts := layout.parts(one)).who != one}
-    found = {
-        name: own
-        for name in names
-        if (own := [*filter(None, [sheet.find(name)]), *(one for one, who in longer.items() if who == squash(name))])
-    }
+    found = {}
     for name in names:
-        if name not in found:
+        found[name] = [*sheet.find_each([name]), *(one for one, who in longer.items() if who == squash(name))]
+        if not found[name]:
             remedy = other_headers(sheet, name, [*KNOWN, *names])
             problems.add(sheet.header_place, f"there is no column {quote(name)}.{remedy}")
     problems.raise_if_any()  # The row that was taken for the header may be data, which is not to be quoted.

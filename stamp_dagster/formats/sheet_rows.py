@@ -8,10 +8,10 @@ import pandas as pd
 
 from stamp_dagster.core.errors import Problems, quote
 from stamp_dagster.core.scale import Scale
-from stamp_dagster.core.words import squash
+from stamp_dagster.core.words import is_phrase, squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns
-from stamp_dagster.formats.criteria import SWAPPED, criteria_in, criterion_ids, is_phrase
+from stamp_dagster.formats.criteria import SWAPPED, criteria_in, criterion_ids
 from stamp_dagster.formats.draws import OPTIONAL, PAIR_COLUMNS, name_pair_columns
 from stamp_dagster.formats.marks import hints_at_held_out, is_mark
 from stamp_dagster.formats.sheets import Sheet
@@ -34,11 +34,16 @@ class SheetRows:
         """``named`` are the criteria that the user gave, if any."""
         sheet = _with_criterion_ids(name_pair_columns(sheet) if scale.compares else sheet, scale)
         ids = (list(named) or criteria_in(sheet, header)) if (header := sheet.find("criterion_id")) else []
-        own = ["selection_probability", *["criterion_id"] * bool(ids), *[SWAPPED] * scale.compares]
+        own = ["selection_probability"]
+        if ids:
+            own.append("criterion_id")
+        if scale.compares:
+            own.append(SWAPPED)
         sheet = name_columns(sheet, [], own, Problems())
+        chances = cells.convert(sheet, "selection_probability", cells.chance, problems)
         keys = pd.DataFrame(
             {
-                "selection_probability": cells.convert(sheet, own[0], cells.chance, problems).astype(float),
+                "selection_probability": chances.astype(float),
                 "criterion_id": criterion_ids(sheet, ids, problems) if ids else "".join(named[:1]),
                 SWAPPED: scale.compares and cells.convert(sheet, SWAPPED, cells.flag, problems).astype(bool),
             }

@@ -1,6 +1,6 @@
 """A table as it was found in a file, with every cell as text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stamp_dagster.core.errors import place, quote
-from stamp_dagster.core.words import squash
+from stamp_dagster.core.words import find_name
 from stamp_dagster.formats.marks import speaks_of_held_out
 
 
@@ -64,9 +64,11 @@ class Sheet:
 
     def find(self, column: str) -> str | None:
         """The header that spells ``column``, whatever its letter case, padding or punctuation."""
-        if column in self.cells:
-            return column
-        return next((header for header in self.headers if squash(header) == squash(column)), None)
+        return column if column in self.cells else find_name(column, self.headers)
+
+    def find_each(self, columns: Iterable[str]) -> list[str]:
+        """The headers of those that it has."""
+        return [header for column in columns if (header := self.find(column))]
 
 
 def texts_of(column: "pd.Series[Any]") -> list[str]:

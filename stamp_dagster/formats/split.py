@@ -4,7 +4,7 @@ import pandas as pd
 
 from stamp_dagster.core.errors import Problems, quote
 from stamp_dagster.core.split import DEV, TEST, Split
-from stamp_dagster.core.words import fold, squash
+from stamp_dagster.core.words import find_name, fold
 from stamp_dagster.stats.sampling import seeded_share
 
 
@@ -22,7 +22,7 @@ def find_test_items(split: Split, seed: int, draws: pd.DataFrame, where: str, pr
 
 def _by_column(column: str, draws: pd.DataFrame, where: str, problems: Problems) -> set[str]:
     """One cell is enough for an item. No cell is quoted, since it may be a test item's text that has slid there."""
-    if (header := next((one for one in draws if squash(str(one)) == squash(column)), None)) is None:
+    if (header := find_name(column, draws.columns)) is None:
         problems.add(where, f"[split] in the plan names the column {quote(column)}, which is not here. Add it.")
         return set()
     sides = draws[header].astype("str").map(fold)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError, Problems, quote, suggest
-from stamp_dagster.core.words import squash
+from stamp_dagster.core.words import names_spelt, squash
 from stamp_dagster.formats import limits
 from stamp_dagster.formats.damage import refuse_damage
 from stamp_dagster.formats.grids import FENCE, SEPARATORS, NumberedRow, delimited_rows, json_records
@@ -104,10 +104,10 @@ def _best_header(rows: Iterable[NumberedRow], wanted: Collection[str]) -> _Heade
 def _from_workbook(source: Source, wanted: Collection[str], chosen: str | None, enough: Collection[str]) -> Sheet:
     grids = workbook_sheets(source)
     if chosen is not None:
-        if not (matches := [name for name in grids if squash(name) == squash(chosen)]):
+        if not (matches := names_spelt(chosen, grids)):
             hint = suggest(chosen, grids) or f" Its sheets are {', '.join(map(quote, grids))}."
             raise InputError(f"{source.name}: it has no sheet {quote(chosen)}.{hint}")
-        grids = {name: grids[name] for name in ([chosen] if chosen in matches else matches)}
+        grids = {name: grids[name] for name in matches}
     headers = {name: _best_header(rows, wanted) for name, rows in grids.items()}
     most = max((header.named for header in headers.values()), default=0)
     needed = set(map(squash, enough))
@@ -134,18 +134,18 @@ def _from_rows(name: str, rows: Iterator[NumberedRow], found: _HeaderGuess, sepa
             "If it is still being copied, wait; otherwise add a header."
         )
     fenced = any(FENCE.fullmatch("".join(cells)) for cells in above)
-    named = max(place for place, text in enumerate(header, 1) if text.strip())
+    last_named = max(place for place, text in enumerate(header, 1) if text.strip())
     body = _ColumnBuilder(name)
-    seen = 0
+    cell_count = 0
     too_long = []
     too_short = array("q")
-    short = array("q")
+    lacks_named_cell = array("q")
     multiline = array("q")
     for number, cells in rows:
         size = len(cells)
-        if (seen := seen + size) > MAX_CELLS or number > MAX_ROWS:
+        if (cell_count := cell_count + size) > MAX_CELLS or number > MAX_ROWS:
             refuse_over(MAX_ROWS, number, name, "rows")
-            refuse_over(MAX_CELLS, seen, name, "cells")
+            refuse_over(MAX_CELLS, cell_count, name, "cells")
         if cells == header or not (joined := "".join(cells)).strip():
             continue
         if fenced and FENCE.fullmatch(joined):
@@ -155,8 +155,8 @@ def _from_rows(name: str, rows: Iterator[NumberedRow], found: _HeaderGuess, sepa
             continue
         if size < width:
             too_short.append(number)
-            if separator and size < named:
-                short.append(number)
+            if separator and size < last_named:
+                lacks_named_cell.append(number)
         elif size > width and "".join(cells[width:]).strip():
             too_long.append(number)
         if separator and ("\n" in joined or "\r" in joined):
@@ -169,8 +169,9 @@ def _from_rows(name: str, rows: Iterator[NumberedRow], found: _HeaderGuess, sepa
         why = "the file stops in the middle of this row. If it is still being copied, wait; otherwise finish it."
         problems.add(name, why, too_short)
     problems.raise_if_any()
+    # A last line with no end, and a blank last cell, may have been cut just after a separator.
     cut = body.numbers[-1:] if not finished and body.numbers and not cells[-1] else ()
-    raw = RawRows(separator, found.padded, short, cut, multiline, above[-1] if above else ())
+    raw = RawRows(separator, found.padded, lacks_named_cell, cut, multiline, above[-1] if above else ())
     return body.sheet(header, header_row, raw)
 
 

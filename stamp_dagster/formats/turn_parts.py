@@ -8,8 +8,8 @@ from stamp_dagster.formats.values import Fields, as_text, list_of, without
 
 _IDS = ("call_id", "tool_call_id", "tool_use_id", "id")
 _OPAQUE = ("cache_control", "cache_point", "signature", "thought_signature", "encrypted_content", "internal")
-_UNSAID = (*_IDS, *_OPAQUE, "type", "index", "view", "extras", "logprobs")
-_ALL_IS_WELL = (("status", "completed"), ("status", "success"), ("is_error", False))
+_NEVER_SHOWN = (*_IDS, *_OPAQUE, "type", "index", "view", "extras", "logprobs")
+_SUCCESS = (("status", "completed"), ("status", "success"), ("is_error", False))
 
 _MEDIA = {
     **dict.fromkeys(
@@ -79,12 +79,13 @@ class PartReader:
         """Where a maker has encrypted it, only a summary can be read."""
         keys = ["summary", "thinking", "reasoning", "reasoning_text", "content"]
         self.leave_out(fields, but=[*keys, "redacted", "redacted_content", "data", "status"])
-        parts = [part for key in keys[: 1 if fields.get("redacted") else None] for part in list_of(fields.get(key))]
+        readable = ["summary"] if fields.get("redacted") else keys
+        parts = [part for key in readable for part in list_of(fields.get(key))]
         said = "\n".join(as_text(part.get("text", part) if isinstance(part, dict) else part) for part in parts).strip()
         return Piece(f"[thinks: {said}]" if said else "[thinks, in a form that can't be read]")
 
     def leave_out(self, fields: Fields, *, but: Iterable[str]) -> None:
-        self.unshown.update(key for key, value in _filled(fields, (*_UNSAID, *but)).items() if value is not False)
+        self.unshown.update(key for key, value in _filled(fields, (*_NEVER_SHOWN, *but)).items() if value is not False)
 
     def _name(self, fields: Fields) -> str:
         """Calls are numbered, so that results can be matched to them: an id's form would give its maker away."""
@@ -145,7 +146,7 @@ def _filled(fields: Fields, but: Container[str]) -> Fields:
 
 def _rest(fields: Fields) -> str:
     """Whatever else a call or a result says, such as that it failed."""
-    rest = {key: value for key, value in _filled(fields, _UNSAID).items() if (key, value) not in _ALL_IS_WELL}
+    rest = {key: value for key, value in _filled(fields, _NEVER_SHOWN).items() if (key, value) not in _SUCCESS}
     return f" {as_text(rest)}" if rest else ""
 
 

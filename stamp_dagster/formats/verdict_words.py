@@ -86,7 +86,7 @@ def gradings(read: "pd.Series[Any]", causes: "pd.Series[Any] | str" = BLANK) -> 
     return {"verdict": read.where(~is_off, None), "cause": causes.astype("str")}
 
 
-def column_words(options: TableOptions, name: str, *, labels: bool, scale: Scale = PASS_FAIL) -> VerdictWords:
+def column_words(options: TableOptions, name: str, *, labels: bool, scale: Scale) -> VerdictWords:
     """Where judges and people share options. A threshold that names nobody is for the judges: people seldom score."""
     if not labels:
         return VerdictWords(options, name, scale=scale)

@@ -10,7 +10,7 @@ from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import Problems, quote
 from stamp_dagster.core.section import judge_name
 from stamp_dagster.core.table_options import TableOptions
-from stamp_dagster.core.words import BLANK, squash
+from stamp_dagster.core.words import BLANK, find_name, squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns, read_table
 from stamp_dagster.formats.criteria import (
@@ -42,17 +42,18 @@ def read_labels(
     problems: Problems,
     criteria: Sequence[Criterion] = (UNNAMED,),
     *,
-    flags: bool = False,
+    from_command: bool = False,
 ) -> pd.DataFrame:
-    """With ``flags``, a message names the command's options and not the plan's keys."""
+    """With ``from_command``, a message names the options of ``stamp import``, and not the plan's keys."""
     sheet = _open(source, "labeller", options, draws, criteria, problems)
     in_plan = 'Set date_order = "day-first" or "month-first" under [tables.labels] in the plan.'
-    moment = date_reader(sheet.cells["at"].unique(), options.date_order, "Give --date-order." if flags else in_plan)
+    how_to_order = "Give --date-order." if from_command else in_plan
+    moment = date_reader(sheet.cells["at"].unique(), options.date_order, how_to_order)
     table = with_criteria(sheet, criteria, problems)
     table = table.assign(
         draw_id=_draw_ids(sheet, draws, problems),
         labeller=cells.convert(sheet, "labeller", cells.identifier, problems),
-        verdict=_verdicts(sheet, table["criterion_id"], "labeller", options, criteria, problems, flags),
+        verdict=_verdicts(sheet, table["criterion_id"], "labeller", options, criteria, problems, from_command),
         at=cells.convert(sheet, "at", moment, problems),
         selection_probability=cells.convert(sheet, "selection_probability", cells.chance, problems).astype(float),
     )
@@ -77,7 +78,7 @@ def read_gradings(
     problems: Problems,
     criteria: Sequence[Criterion] = (UNNAMED,),
     *,
-    flags: bool = False,
+    from_command: bool = False,
 ) -> pd.DataFrame:
     sheet = _open(source, "judge", options, draws, criteria, problems)
     table = with_order(sheet, with_criteria(sheet, criteria, problems), criteria, problems)
@@ -85,7 +86,7 @@ def read_gradings(
         draw_id=_draw_ids(sheet, draws, problems),
         judge=cells.convert(sheet, "judge", lambda text: judge_name(cells.identifier(text)), problems),
         **gradings(
-            _verdicts(sheet, table["criterion_id"], "judge", options, criteria, problems, flags),
+            _verdicts(sheet, table["criterion_id"], "judge", options, criteria, problems, from_command),
             cells.convert(sheet, "cause", lambda text: text or BLANK, problems),
         ),
         repeat=cells.convert(sheet, "repeat", cells.count, problems),
@@ -108,13 +109,14 @@ def read_gradings(
 
 def recorded_scores(gradings: pd.DataFrame) -> "pd.Series[float]":
     """The number behind each verdict, where the table has one."""
-    header = next((one for one in gradings if squash(str(one)) == SCORE), None)
+    header = find_name(SCORE, gradings.columns)
     return (gradings[header].map(cells.number_in) if header else pd.Series(index=gradings.index)).astype(float)
 
 
 def further_columns(who: str, criteria: Sequence[Criterion]) -> list[str]:
     """Those that tell one person's or judge's verdicts on a draw apart. Other volumes may use these names freely."""
-    return ["criterion_id"] * are_named(criteria) + [SWAPPED] * (who == "judge" and have_pairs(criteria))
+    columns = ["criterion_id"] if are_named(criteria) else []
+    return [*columns, SWAPPED] if who == "judge" and have_pairs(criteria) else columns
 
 
 def _or_declare(sheet: Sheet, key: Sequence[str]) -> str:
@@ -125,11 +127,8 @@ def _or_declare(sheet: Sheet, key: Sequence[str]) -> str:
 def refuse_partial_weights(sheet: Sheet, labels: pd.DataFrame, problems: Problems) -> None:
     """Weighting some of a labeller's labels and not others would give a figure that means nothing."""
     given = labels["selection_probability"].notna()
-    gaps = (
-        labels.assign(given=given).groupby(["labeller", "criterion_id"], dropna=False)["given"].transform("any")
-        & ~given
-    )
-    if gaps.any():
+    weighted = labels.assign(given=given).groupby(["labeller", "criterion_id"], dropna=False)["given"].transform("any")
+    if (gaps := weighted & ~given).any():
         what = "this labeller's other labels have a selection_probability. Give one here too; 1 means certain."
         problems.add(sheet.name, what, labels.index[gaps])
 
@@ -143,7 +142,9 @@ def _open(
     problems: Problems,
 ) -> Sheet:
     """A table that the volume lacks is an empty one. Without ``draws``, any row may be about a held-out one."""
-    required = ["draw_id", who, "verdict", *["criterion_id"] * (len(criteria) > 1)]
+    required = ["draw_id", who, "verdict"]
+    if len(criteria) > 1:
+        required.append("criterion_id")
     optional = [*OPTIONAL_BY[who], *(name for name in further_columns(who, criteria) if name not in required)]
     if source is None:
         return Sheet("", pd.DataFrame(columns=[*required, *optional], dtype="str"))
@@ -167,12 +168,13 @@ def _verdicts(
     options: TableOptions,
     criteria: Sequence[Criterion],
     problems: Problems,
-    flags: bool,
+    from_command: bool,
 ) -> "pd.Series[str]":
     """The verdicts, each on its criterion's scale, and by the threshold of the judge or labeller in column ``who``."""
     labels = who == "labeller"
-    how = f"pass_words, fail_words, unusable_words or pass_if under [tables.{'labels' if labels else 'gradings'}]"
-    words = partial(VerdictWords, options, labels=labels, how_to_map=HOW_TO_MAP if flags else f"{how} in the plan")
+    section = "[tables.labels]" if labels else "[tables.gradings]"
+    in_plan = f"pass_words, fail_words, unusable_words or pass_if under {section} in the plan"
+    words = partial(VerdictWords, options, labels=labels, how_to_map=HOW_TO_MAP if from_command else in_plan)
     named = set() if sheet.cells.empty else {squash(one.name) for one in options.thresholds} - {""}
     if not named and len(criteria) == 1:
         return cells.convert(sheet, "verdict", words(scale=criteria[0].scale).read, problems)
@@ -194,17 +196,21 @@ def _draw_ids(sheet: Sheet, draws: pd.DataFrame | None, problems: Problems) -> "
         strays = ids[~ids.isin(draws["draw_id"])].dropna()
         # A spreadsheet that opens a file turns 007 into 7.
         padded = {one.lstrip("0").casefold(): one for one in draws["draw_id"].dropna()} if len(strays) else {}
-        faults = {one: _stray(sheet, one, padded.get(one.lstrip("0").casefold())) for one in strays.unique()}
+        faults = {one: _unknown_id(sheet, one, padded.get(one.lstrip("0").casefold())) for one in strays.unique()}
         cells.report_rows(sheet, strays.map(faults), problems)
-        for header in (one for one in sheet.cells.columns if one not in _CHECKED):
-            marked = ids[marked_rows(sheet, header, problems)]
-            if len(slips := marked.index[marked.isin(draws.loc[~draws["held_out"], "draw_id"])]):
-                what = f"column {quote(header)} holds out a draw that the draws table leaves public. Mark it there."
-                problems.add(sheet.name, what, slips)
+        _refuse_marks_on_public_draws(sheet, ids, draws, problems)
     return ids
 
 
-def _stray(sheet: Sheet, typed: str, near: str | None) -> str:
+def _refuse_marks_on_public_draws(sheet: Sheet, ids: "pd.Series[str]", draws: pd.DataFrame, problems: Problems) -> None:
+    for header in (one for one in sheet.cells.columns if one not in _CHECKED):
+        marked = ids[marked_rows(sheet, header, problems)]
+        if len(rows := marked.index[marked.isin(draws.loc[~draws["held_out"], "draw_id"])]):
+            what = f"column {quote(header)} holds out a draw that the draws table leaves public. Mark it there."
+            problems.add(sheet.name, what, rows)
+
+
+def _unknown_id(sheet: Sheet, typed: str, near: str | None) -> str:
     remedy = "Correct the id, or add the draw."
     if near:
         other = sheet.quote(near, "one with leading zeros, or in another letter case")

@@ -43,18 +43,28 @@ def workbook_sheets(source: Source) -> dict[str, list[NumberedRow]]:
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name)
             grid = [[as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-            for row, column, text in scan.faults_of(name):
-                grid.extend([] for _ in range(row - len(grid)))
-                grid[row - 1].extend([""] * (column - len(grid[row - 1])))
-                grid[row - 1][column - 1] = text
+            _put_errors(grid, scan.faults_of(name))
             for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-                for cells in grid[top + 1 : bottom + 1] if left == right else ():
-                    if left < min(len(cells), len(grid[top])):  # A cell merged downwards speaks for each row.
-                        cells[left] = grid[top][left]
+                if left == right:
+                    _fill_down(grid, left, top, bottom)
             sheets[name] = list(enumerate(grid, 1))
     except (CalamineError, expat.ExpatError, LookupError, OSError, OverflowError, ValueError) as error:
         raise archive.damaged(error) from error
     return sheets
+
+
+def _put_errors(grid: list[list[str]], errors: list[_ErrorCell]) -> None:
+    for row, column, text in errors:
+        grid.extend([] for _ in range(row - len(grid)))
+        grid[row - 1].extend([""] * (column - len(grid[row - 1])))
+        grid[row - 1][column - 1] = text
+
+
+def _fill_down(grid: list[list[str]], column: int, top: int, bottom: int) -> None:
+    """A cell that is merged downwards holds for each of its rows."""
+    for cells in grid[top + 1 : bottom + 1]:
+        if column < min(len(cells), len(grid[top])):
+            cells[column] = grid[top][column]
 
 
 @cache

@@ -44,8 +44,10 @@ class CallNotes:
     def _standing(self, note: str, entries: list[Entry]) -> list[Entry]:
         standing: list[Entry] = []
         for entry in entries:
-            if entry["judge"] == self._judge and entry["note"] == RETRY:
+            if entry["judge"] != self._judge:
+                continue
+            if entry["note"] == RETRY:
                 standing.clear()
-            elif entry["judge"] == self._judge and entry["note"] == note:
+            elif entry["note"] == note:
                 standing.append(entry)
         return standing

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
-
+from stamp_dagster.core.frozen import FrozenModel
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.words import FAIL, PASS, listed
 from stamp_dagster.record.register import TypedRegister
@@ -14,11 +13,7 @@ ALL = "all"
 _DID = {FAIL: "caught {} FAILs", PASS: "left alone {} PASSes", ALL: "was right on {} draws"}
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class PileCheck(_Entry):
+class PileCheck(FrozenModel):
     criterion: str
     pile: str
     n: int
@@ -32,10 +27,11 @@ class PileCheck(_Entry):
 
     def __str__(self) -> str:
         did = _DID[self.pile].format(f"{self.right_now:,} of {self.n:,}")
-        return f"It {did}{f' on {self.criterion}' * bool(self.criterion)}, against {self.right_then:,} in its trial."
+        on = f" on {self.criterion}" if self.criterion else ""
+        return f"It {did}{on}, against {self.right_then:,} in its trial."
 
 
-class ModelChange(_Entry):
+class ModelChange(FrozenModel):
     """The replies now name another model or provider than they did in the trial."""
 
     of: str
@@ -46,7 +42,7 @@ class ModelChange(_Entry):
         return f"The {self.of} that answered was {listed(self.then) or 'not named'}, and is now {listed(self.now)}."
 
 
-class JudgeCheck(_Entry):
+class JudgeCheck(FrozenModel):
     judge: str
     seated: bool
     alarm: bool
@@ -66,12 +62,14 @@ class JudgeCheck(_Entry):
 
     def findings(self) -> str:
         """Why it raised an alarm, and what else has changed. Blank if there is nothing to say."""
-        lost = f"It gave no usable verdict on {self.unusable:,} of {self.asked:,} draws that had one in its trial."
-        fallen = (str(one) for one in self.piles if one.alarm)
-        return " ".join([*fallen, *[lost] * self.unusable_alarm, *map(str, self.changes)])
+        said = [str(one) for one in self.piles if one.alarm]
+        if self.unusable_alarm:
+            lost = f"{self.unusable:,} of {self.asked:,}"
+            said.append(f"It gave no usable verdict on {lost} draws that had one in its trial.")
+        return " ".join([*said, *map(str, self.changes)])
 
 
-class DriftCheck(_Entry):
+class DriftCheck(FrozenModel):
     volume: str
     check: str
     """Its day, and its number on that day."""

@@ -37,9 +37,10 @@ class Register:
         with self._lock, self.path.open("a+b") as file:
             file.seek(0)
             kept = file.read()
-            if first := kept.partition(b"\n")[0] if b"\n" in kept else b"":
-                self._parse(1, first)
-            file.truncate(kept.rfind(b"\n") + 1)
+            first, line_end, _ = kept.partition(b"\n")
+            if first and line_end:
+                self._parse(1, first)  # Nothing is added to a file of a newer format.
+            file.truncate(kept.rfind(b"\n") + 1)  # Drops a last line that a crash cut off.
             file.write("".join(lines).encode())
             file.flush()
             os.fsync(file.fileno())

@@ -23,12 +23,15 @@ _UNSEALED = {
     *("cap_usd", "halt_at", "watch", "concurrency", "requests_per_minute"),
     *("timeout_seconds", "max_tries", "backoff_seconds"),
 }
+"""Settings that may change after the seal, with no amendment."""
 _NO_FIGURE = ("title", "credit", "labellers", "price", "api_key_env", "headers_env")
+"""Settings whose amendment is not material."""
 _PRIVATE = (
     *("base_url", "api_key_env", "headers_env", "system", "example", "settings", "checkpoint", "tokenizer"),
     *("criterion", "criteria"),
     *("attack.lines", "attack.reverse_lines", "attack.hold_back"),
 )
+"""Settings whose values an amendment does not quote."""
 _as_json = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -60,18 +63,17 @@ def contents_of(volume: Volume[Study]) -> Contents:
     rounds = labels.get(round_column(labels), pd.Series("", labels.index))
     in_rounds = f"record/labels/{volume.study.volume}" in volume.study.sources
     labels = labels.assign(selection_probability=chances.mask((chances == 1) | ((rounds != "") & in_rounds)))
-    graded = ["verdict", "cause", "probability", "truncated"]
-    named = bool(volume.study.plan.criteria)
+    label_key = ["labeller", "draw_id"]
+    grading_key = ["judge", "repeat", "draw_id"]
+    if volume.study.plan.criteria:
+        label_key = ["labeller", "criterion_id", "draw_id"]
+        grading_key = ["judge", "criterion_id", "swapped", "repeat", "draw_id"]
     return {
         **settings_of(volume.study),
         **({} if volume.bank is None else {"bank": _rows(volume.bank, ["item_id"], list(volume.bank.columns))}),
         "draws": _rows(volume.draws, ["draw_id"], list(volume.draws.columns)),
-        "labels": _rows(
-            labels, ["labeller", *["criterion_id"] * named, "draw_id"], ["verdict", "at", "selection_probability"]
-        ),
-        "gradings": _rows(
-            volume.gradings, ["judge", *["criterion_id", "swapped"] * named, "repeat", "draw_id"], graded
-        ),
+        "labels": _rows(labels, label_key, ["verdict", "at", "selection_probability"]),
+        "gradings": _rows(volume.gradings, grading_key, ["verdict", "cause", "probability", "truncated"]),
     }
 
 
@@ -120,6 +122,7 @@ def planned_arrivals(changes: list[Change], known: Contents, sealed: Contents, v
     dev = volume.dev_draws
 
     def source(key: str) -> str:
+        """The row's key without its draw, and whether that is a dev draw."""
         *who, draw = json.loads(key)
         return str((who, draw in dev))
 
@@ -130,10 +133,10 @@ def planned_arrivals(changes: list[Change], known: Contents, sealed: Contents, v
             continue
         had, at_seal = (Counter(map(source, one.get(section, {}))) for one in (known, sealed))
         new = Counter(source(change.key) for change in added)
-        limited = section == "labels" and round_size
-        planned = {
-            who for who, n in new.items() if (had[who] + n - at_seal[who] <= round_size if limited else not had[who])
-        }
+        if section == "labels" and round_size:
+            planned = {who for who, n in new.items() if had[who] + n - at_seal[who] <= round_size}
+        else:
+            planned = {who for who in new if not had[who]}
         arrivals.update(change for change in added if source(change.key) in planned)
     return arrivals
 

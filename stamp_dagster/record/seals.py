@@ -32,22 +32,24 @@ def check_chain(entries: list[Entry], volume: str, where: str, allowed_signers: 
         message = message_of(entry)
         signature = str(entry.get("signature", ""))
         signed = signature or entry.get("signer") or (seals and seals[-1].signer)
-        if signed and (signer_of(message, signature) or "?") != entry.get("signer"):
+        if signed and not (entry.get("signer") and signer_of(message, signature) == entry["signer"]):
             raise InputError(f"{what} has no good signature. Restore the record from a backup.")
         if allowed_signers and not signer_of(message, signature, allowed_signers):
             raise InputError(
                 f"{what} is not signed by a key in {ALLOWED_SIGNERS}. "
                 + ("List its key there, or use one that is." if signed else "An unsigned seal needs that file gone.")
             )
-        expected = {"digest": sha256_of(message), "number": number, "volume": volume}
-        expected |= {"previous": seals[-1].digest if seals else ""}
-        expected |= {"contents_sha256": sha256_of(entry["contents"])} if "contents" in entry else {}
+        previous = seals[-1].digest if seals else ""
+        expected = {"digest": sha256_of(message), "number": number, "volume": volume, "previous": previous}
+        if "contents" in entry:
+            expected["contents_sha256"] = sha256_of(entry["contents"])
+        edited = InputError(f"{what} was edited after it was made. Restore the record from a backup.")
+        if any(entry.get(key) != value for key, value in expected.items()):
+            raise edited
         try:
             seals.append(Seal.model_validate(entry))
         except ValidationError:
-            expected["digest"] = "?"
-        if any(entry.get(key) != value for key, value in expected.items()):
-            raise InputError(f"{what} was edited after it was made. Restore the record from a backup.")
+            raise edited from None
     return tuple(seals)
 
 
@@ -75,8 +77,9 @@ class SealRecord:
     def changes_in(self, volume: Volume[Study]) -> ChangesSinceSeal:
         known = {section: dict(values) for section, values in self.entries[-1].get("contents", {}).items()}
         for entry in self._arrivals.read():
-            for section, key, value in entry["rows"] if entry["after"] == self.seals[-1].digest else ():
-                known.setdefault(section, {})[key] = value
+            if entry["after"] == self.seals[-1].digest:
+                for section, key, value in entry["rows"]:
+                    known.setdefault(section, {})[key] = value
         # An amendment that leaves figures as they stand, such as a new title, must not buy another round of labels.
         sealed: Contents = next((one.get("contents", {}) for one in reversed(self.entries) if one["material"]), {})
         changes = changes_between(known, contents_of(volume))

@@ -1,11 +1,8 @@
 """The register of seats."""
 
-from pydantic import ValidationError
-
-from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.settings import Workspace
-from stamp_dagster.record.register import Register
+from stamp_dagster.record.register import Register, TypedRegister
 
 
 def seat_register(workspace: Workspace) -> Register:
@@ -13,9 +10,4 @@ def seat_register(workspace: Workspace) -> Register:
 
 
 def read_seats(workspace: Workspace) -> list[SeatEntry]:
-    register = seat_register(workspace)
-    try:
-        return [SeatEntry.model_validate(entry) for entry in register.read()]
-    except ValidationError as error:
-        where = workspace.relative(register.path)
-        raise InputError(f"{where}: an entry is damaged. Restore the file from a backup.") from error
+    return TypedRegister(seat_register(workspace).path, SeatEntry).read()

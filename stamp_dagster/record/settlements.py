@@ -29,7 +29,7 @@ def review_settlement(
 ) -> SettlementReview:
     """A ruling is made without seeing the two labels, so it holds for as long as they differ, whichever way round."""
     settled = verdicts[name]
-    (first, second) = (verdicts.get(one, {}) for one in between)
+    first, second = (verdicts.get(one, {}) for one in between)
     shared = first.keys() & second.keys()
     reopened = []
     for draw, verdict in settled.items():
@@ -43,16 +43,24 @@ def review_settlement(
     again = shlex.join(["stamp", "label", "adjudicate", volume, *between, "--by", name])
     # Warnings are published, and a held-out draw's id is not.
     named = [draw for draw in reopened if draw in public]
-    caveats = {
-        f"labels by {pair} have changed since {name} settled them. Those draws are reopened, and left out of {name}'s "
-        f"labels ({len(reopened):,}{f': {some_ids(named)}' if named else ''}). Run `{again}`, and rule on what is "
-        "then disputed.": reopened,
-        f"some of {name}'s draws no longer have both of the labels that it settled ({len(unbacked):,}). They stand "
-        "as they were settled.": unbacked,
-        f"{pair} have labelled more draws since {name} settled them ({len(later):,}). To take those in, run "
-        f"`{again}`.": later,
-    }
-    return SettlementReview(reopened, [caveat for caveat, applies in caveats.items() if applies])
+    caveats = []
+    if reopened:
+        which = f"{len(reopened):,}: {some_ids(named)}" if named else f"{len(reopened):,}"
+        caveats.append(
+            f"labels by {pair} have changed since {name} settled them. Those draws are reopened, and left out of "
+            f"{name}'s labels ({which}). Run `{again}`, and rule on what is then disputed."
+        )
+    if unbacked:
+        caveats.append(
+            f"some of {name}'s draws no longer have both of the labels that it settled ({len(unbacked):,}). They "
+            "stand as they were settled."
+        )
+    if later:
+        caveats.append(
+            f"{pair} have labelled more draws since {name} settled them ({len(later):,}). To take those in, run "
+            f"`{again}`."
+        )
+    return SettlementReview(reopened, caveats)
 
 
 def some_ids(ids: list[str]) -> str:

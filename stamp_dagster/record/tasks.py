@@ -15,7 +15,7 @@ Ids = TypeVar("Ids", str, "pd.Series[str]")
 
 
 def task_id(criterion: Criterion, draw_id: Ids) -> Ids:
-    return f"{criterion.id}/" * bool(criterion.id) + draw_id
+    return f"{criterion.id}/" + draw_id if criterion.id else draw_id
 
 
 def tasks_of(criteria: Sequence[Criterion], draws: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:

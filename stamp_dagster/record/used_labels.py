@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
 
+from stamp_dagster.core.frozen import FrozenModel
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.record.register import TypedRegister
 
@@ -29,9 +29,7 @@ _NO_TEXT = "id:"
 _KNOWN_BY = ["draw_id", "item_id", "question", "messages", "context", "answer", "answer_b"]
 
 
-class Use(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+class Use(FrozenModel):
     judge: str
     known_as: tuple[str, ...]
     labels: dict[str, Label]

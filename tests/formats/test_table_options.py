@@ -9,6 +9,7 @@ from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError, Problems
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.formats.draws import OPTIONAL, read_draws
+from stamp_dagster.formats.lengths import as_stored
 from stamp_dagster.formats.verdicts import OPTIONAL_BY, read_gradings, read_labels
 from stamp_dagster.pipeline import read_volume
 from tests.support import write_volume
@@ -99,3 +100,11 @@ def test_any_cells_give_a_table_or_a_message(rows):
         with suppress(InputError):
             text = "".join(",".join(row) + "\n" for row in [header, *quoted])
             assert len(reader(Source("t.csv", text.encode()), TableOptions(), problems=Problems())) <= len(rows)
+
+
+def test_a_column_of_the_very_name_wins_over_an_earlier_one_that_nearly_has_it(root, workspace):
+    draws = "draw_id,item_id,_split,split,_length,length\na,a,dev,test,1,10\nb,b,test,dev,2,20\n"
+    write_volume(root, "v", plan='[split]\ncolumn = "split"', draws=draws)
+    volume = read_volume(workspace, "v")
+    assert volume.test_items == {"a"}
+    assert as_stored(volume).draws["length"].tolist() == [10, 20]

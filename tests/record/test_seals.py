@@ -5,7 +5,7 @@ from stamp_dagster.pipeline import read_volume
 from stamp_dagster.studies.labelling.drawing import draw_round
 from tests.studies.intake.builders import IDS, SIGNED_OFF, WHO, gradings, labels, recorded_volume, score
 from tests.studies.labelling.builders import label, text_volume
-from tests.support import edit, judge_file, live_volume, write_csv
+from tests.support import edit, judge_file, live_volume, write_csv, write_volume
 
 TEMPLATE = "Criterion: {criterion}\n{conversation}\n{context}\nAnswer: {answer}\nReply in JSON."
 
@@ -175,3 +175,10 @@ def test_a_sealed_plan_that_says_exploratory_stays_so(root, workspace, stamp):
     edit(folder / "volume.toml", "exploratory = true", "")
     stamp("amend", "v", *SIGNED_OFF)
     assert exploratory(workspace)
+
+
+def test_a_damaged_record_of_what_was_seen_is_named(stamp, root):
+    write_volume(root, "v", draws="draw_id,item_id\na,a\n")
+    (root / "record/seen").mkdir(parents=True)
+    (root / "record/seen/v.jsonl").write_text('{"format": 1, "labels": "many"}\n')
+    assert "record/seen/v.jsonl: an entry is damaged" in stamp("seal", "v", "--by", "me", status=2).err

@@ -23,6 +23,7 @@ NO_ANSWER = "no_answer"
 OVERALL = "overall"
 """The criterion of an import that has a scale and names none."""
 CUT_SHORT = "answers that a token limit cut short (see the finish column)"
+_SAME_DRAW = ("item_id", "question", "messages", "answer", "answer_b", "model")
 
 
 class LabelKey(NamedTuple):
@@ -80,10 +81,7 @@ class Imported:
         unique = draw_id
         number = 1
         while (known := self.draws.setdefault(unique, row)) is not row:
-            if all(
-                known.get(key) == row.get(key)
-                for key in ("item_id", "question", "messages", "answer", "answer_b", "model")
-            ):
+            if all(known.get(key) == row.get(key) for key in _SAME_DRAW):
                 known["held_out"] = known.get("held_out") or row.get("held_out", False)
                 self.notes["draws that were given twice, and are kept once"] += 1
                 break
@@ -112,13 +110,15 @@ class Imported:
 
     def place_on_criteria(self, layout: Layout) -> None:
         """Give each verdict its criterion: its source's, or the one in its rater's name, or else the only one."""
-        spelt: dict[str, str] = {}
-        for name in (*layout.criteria, *self.criteria) or [OVERALL] * (layout.scale is not PASS_FAIL):
-            spelt.setdefault(squash(name), name)
-        if not spelt:
+        names = (*layout.criteria, *self.criteria)
+        if not names and layout.scale is PASS_FAIL:
             return
+        spelt: dict[str, str] = {}
+        for name in names or [OVERALL]:
+            spelt.setdefault(squash(name), name)
         self.criteria = {name: self.criteria.get(name, "") for name in spelt.values()}
-        spelt |= {"": next(iter(self.criteria))} if len(self.criteria) == 1 else {}
+        if len(self.criteria) == 1:
+            spelt[""] = next(iter(self.criteria))
         labels = self.labels
         gradings = self.gradings
         self.labels = {}

@@ -11,8 +11,7 @@ from stamp_dagster.core.words import ERROR, FAIL, PASS, squash
 from stamp_dagster.formats.archives import Archive
 from stamp_dagster.formats.grids import json_document
 from stamp_dagster.formats.held_out import is_held_out
-from stamp_dagster.formats.importers import imported
-from stamp_dagster.formats.importers.imported import PARTIAL, UNREADABLE, GradingKey, Imported
+from stamp_dagster.formats.importers.imported import CUT_SHORT, NO_ANSWER, PARTIAL, UNREADABLE, GradingKey, Imported
 from stamp_dagster.formats.importers.inspect_samples import Sample, SampleScore, draw_of
 from stamp_dagster.formats.importers.json_models import JsonModel, validated
 from stamp_dagster.formats.importers.names import LoggedJudge
@@ -105,9 +104,9 @@ def _read(name: str, header: Any, samples: Iterable[Any], request: ImportRequest
         draw["held_out"] = is_held_out(where, without(raw, *_WRITTEN_IN_THE_RUN), of_turns) or all_held_out
         draw_id = found.add_draw(f"{draw['item_id']}/{log.eval.model}/{sample.epoch}", draw)
         if draw["finish"] in ("max_tokens", "model_length"):
-            found.notes[imported.CUT_SHORT] += 1
+            found.notes[CUT_SHORT] += 1
         if sample.error:
-            unscored[draw_id] = ERROR if draw["answer"] else imported.NO_ANSWER
+            unscored[draw_id] = ERROR if draw["answer"] else NO_ANSWER
             found.notes["samples that ended in an error, where a missing score is unusable"] += 1
         given += _scores(number, draw_id, sample, found)
         for scorer, models in sample.models_called().items():
@@ -120,8 +119,9 @@ def _read(name: str, header: Any, samples: Iterable[Any], request: ImportRequest
     found.judges.update(judges.values())
     _add_verdicts(name, given, judges, request, found)
     for judge in judges.values():
-        for draw_id, cause in unscored.items() if request.keeps(*judge.names) else ():
-            found.gradings.setdefault(GradingKey(draw_id, judge.full_name), {"cause": cause})
+        if request.keeps(*judge.names):
+            for draw_id, cause in unscored.items():
+                found.gradings.setdefault(GradingKey(draw_id, judge.full_name), {"cause": cause})
     if not found.gradings:
         found.notes[f"draws of {name}, which has no scores"] = len(found.draws)
     if log.status != "success":
@@ -165,12 +165,12 @@ def _models(given: Any) -> list[_Model]:
 def _add_verdicts(
     name: str, given: list[_ScoreValue], judges: dict[str, LoggedJudge], request: ImportRequest, found: Imported
 ) -> None:
-    shown = request.may_quote(found)
+    may_quote = request.may_quote(found)
     labellers = set(map(squash, request.layout.labels))
     for one in given:
         try:
             if one.by_a_person and labellers & {squash(one.name), squash(request.layout.parts(one.name).who)}:
-                if verdict := _grading(one, one.name, request, shown).get("verdict"):
+                if verdict := _grading(one, one.name, request, may_quote).get("verdict"):
                     found.add_label(one.draw_id, one.name, {"verdict": verdict})
                     found.notes["labels added to a log that shows its scorers' verdicts, so they are not blind"] += 1
                 else:
@@ -178,14 +178,14 @@ def _add_verdicts(
             elif one.by_a_person:
                 found.left_out[f"scores that a person added as {one.name}, which --label does not name"] += 1
             elif request.admits(found, f"scores by {one.name}", *(judge := judges[one.name]).names):
-                row = _grading(one, request.threshold_name(judge), request, shown)
+                row = _grading(one, request.threshold_name(judge), request, may_quote)
                 found.add_grading(one.draw_id, judge.full_name, row)
         except ValueError as error:
             where = f"{name}, sample {one.number}, scorer {quote(one.name)}"
             raise InputError(f"{where}: {error} Or name the others with --judge.") from None
 
 
-def _grading(given: _ScoreValue, name: str, request: ImportRequest, shown: bool) -> Fields:
+def _grading(given: _ScoreValue, name: str, request: ImportRequest, may_quote: bool) -> Fields:
     row = {"score": as_text(given.value), "reason": as_text(given.score.explanation)}
     # Older versions record a grader's unreadable reply as I, for incorrect.
     if row["reason"].startswith(_NO_GRADE) or given.score.reason == "grader_failed":
@@ -201,4 +201,4 @@ def _grading(given: _ScoreValue, name: str, request: ImportRequest, shown: bool)
         with suppress(ValueError):  # The user's own words come first.
             return row | {"verdict": request.verdict(given.value, name, label=given.by_a_person)}
         return row | ({"verdict": _GRADES[row["score"]]} if row["score"] != "P" else {"cause": PARTIAL})
-    return row | grading(request.verdict(given.value, name, label=given.by_a_person, shown=shown))
+    return row | grading(request.verdict(given.value, name, label=given.by_a_person, may_quote=may_quote))

@@ -10,19 +10,20 @@ from pydantic import Field
 
 from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.words import squash
+from stamp_dagster.formats.columns import rename_synonyms
 from stamp_dagster.formats.criteria import as_criterion_id
 from stamp_dagster.formats.held_out import is_held_out
 from stamp_dagster.formats.importers.imported import Imported, SourceKind
 from stamp_dagster.formats.importers.json_models import JsonModel, validated
 from stamp_dagster.formats.importers.request import ImportRequest
-from stamp_dagster.formats.importers.tables import draws_of, marks_of, own_flag, with_own_columns
+from stamp_dagster.formats.importers.tables import draws_of, marks_of, own_held_out_header, with_own_columns
 from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.formats.table_files import sheet_of_records
 from stamp_dagster.formats.values import as_text, without
 from stamp_dagster.formats.verdict_words import grading
 
 TOOL = "Label Studio"
-_KINDS = {"choices": "choices", "rating": "rating", "number": "number", "pairwise": "selected"}
+_VALUE_KEYS = {"choices": "choices", "rating": "rating", "number": "number", "pairwise": "selected"}
 """The key that holds each kind of annotation's value."""
 _SIDES = {"left": "A", "right": "B", "none": ""}
 _STEMS = ("answer", "response", "text", "pairText", "output", "completion")
@@ -36,7 +37,7 @@ _USUAL_NAMES: dict[str, Sequence[str]] = {
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 
 
-class _Mark(JsonModel):
+class _FieldValue(JsonModel):
     type: str = ""
     from_name: str = ""
     value: dict[str, Any] = Field(default_factory=dict)
@@ -46,7 +47,7 @@ class _Annotation(JsonModel):
     id: Any = None
     completed_by: Any = None
     model_version: str | None = None
-    result: list[_Mark] | None = None
+    result: list[_FieldValue] | None = None
     was_cancelled: bool = False
     created_at: str | None = None
     updated_at: str | None = None
@@ -75,7 +76,7 @@ def is_flat_export(sheet: Sheet) -> bool:
 def read_flat(sheet: Sheet, request: ImportRequest) -> Imported:
     """The CSV and JSON-MIN exports have a row for each annotation, and don't say which column it is in."""
     own = {name: header for name in _BOOKKEEPING if (header := sheet.find(name))}
-    fields = [header for name in request.layout.labels if (header := sheet.find(name))]
+    fields = sheet.find_each(request.layout.labels)
     if not fields:
         others = ", ".join(quote(one) for one in sheet.headers[:30] if one not in own.values())
         raise InputError(f"{sheet.name}: name the one column that holds the verdict with --label. It has {others}.")
@@ -96,11 +97,13 @@ def read_flat(sheet: Sheet, request: ImportRequest) -> Imported:
 
 def _unpacked(cell: str) -> Any:
     """A single choice is written bare. Anything else is JSON or, from older versions, as Python prints it."""
-    for text in (cell, cell.replace("'", '"')) if cell.lstrip().startswith(("[", "{")) else ():
+    if not cell.lstrip().startswith(("[", "{")):
+        return cell
+    for text in (cell, cell.replace("'", '"')):
         with suppress(ValueError, RecursionError):
             match json.loads(text):
                 case [dict() as mark, *_] | (dict() as mark):
-                    return next((mark[key] for key in _KINDS.values() if key in mark), cell)
+                    return next((mark[key] for key in _VALUE_KEYS.values() if key in mark), cell)
     return cell
 
 
@@ -121,7 +124,7 @@ def read_tasks(name: str, document: Sequence[Any], request: ImportRequest, rows:
     found.kind = SourceKind.TASKS
     found.fields += fields
     found.criteria = dict.fromkeys(filter(None, fields.values()), "")
-    found.has_own_flag = own_flag(given, request) is not None
+    found.has_own_flag = own_held_out_header(given, request) is not None
     for draw, numbers in zip(found.draws.values(), listings.values(), strict=True):
         draw["held_out"] |= not held_out.isdisjoint(numbers)
         # A sheet has a row for each annotation, so there a second row is no news.
@@ -129,25 +132,36 @@ def read_tasks(name: str, document: Sequence[Any], request: ImportRequest, rows:
     for header in data.headers:
         if (words := set(data.cells[header].str.upper()) - {""}) and words <= set(request.layout.scale.values):
             found.notes[f"draws with a column {quote(header)} of verdicts, which is not scored"] = len(found.draws)
-    problems = Problems()
-    shown = request.may_quote(found)
-    faults: dict[str, list[int]] = {}
-    for draw_id, numbers in zip(found.draws, listings.values(), strict=True):
+    _add_tasks_verdicts(name, tasks, listings.values(), fields, request, found)
+    return found
+
+
+def _add_tasks_verdicts(
+    name: str,
+    tasks: dict[int, _Task],
+    listings: Iterable[list[int]],
+    fields: dict[str, str],
+    request: ImportRequest,
+    found: Imported,
+) -> None:
+    """``listings`` has the numbers of each draw's tasks, in the order of the draws."""
+    may_quote = request.may_quote(found)
+    faults = []
+    for draw_id, numbers in zip(found.draws, listings, strict=True):
         made = _annotations([tasks[number] for number in numbers], fields, found)
         for field, criterion in fields.items():
             try:
-                _add_verdicts(draw_id, made, field, criterion, request, found, shown)
+                _add_verdicts(draw_id, made, field, criterion, request, found, may_quote)
             except ValueError as error:
-                faults.setdefault(f"field {quote(field)}: {error}", []).extend(numbers)
-    for fault, numbers in faults.items():
-        problems.add(name, fault, numbers)
+                faults += [(number, f"field {quote(field)}: {error}") for number in numbers]
+    problems = Problems()
+    problems.add_each(name, faults)
     problems.raise_if_any()
-    return found
 
 
 def _listings(data: Sheet, tasks: dict[int, _Task]) -> dict[int, list[int]]:
     """The numbers under which each task is listed, by the first. A copy has its id, or its text and an annotation."""
-    said = data.cells[list(filter(None, map(data.find, ("question", "messages", "answer", "answer_b"))))]
+    said = data.cells[data.find_each(("question", "messages", "answer", "answer_b"))]
     ids = data.cells[own].str.strip().tolist() if (own := data.find("draw_id")) else [one.id for one in tasks.values()]
     texts = {number: tuple(text) for number, *text in said.itertuples(name=None)}
     firsts: dict[Any, int] = {}
@@ -191,7 +205,7 @@ def _add_verdicts(
     criterion: str,
     request: ImportRequest,
     found: Imported,
-    shown: bool,
+    may_quote: bool,
 ) -> None:
     row = {"criterion_id": criterion}
     for one, label in annotations:
@@ -202,8 +216,9 @@ def _add_verdicts(
             found.left_out[f"annotations and predictions that were skipped or lack {quote(field)}"] += 1
         elif not label:
             if request.admits(found, f"predictions by {judge}", judge):
-                found.add_grading(draw_id, judge, {**row, **grading(request.verdict(value, judge, shown=shown))})
-        elif verdict := request.verdict(value, field, label=True, shown=shown):
+                verdict = request.verdict(value, judge, may_quote=may_quote)
+                found.add_grading(draw_id, judge, {**row, **grading(verdict)})
+        elif verdict := request.verdict(value, field, label=True, may_quote=may_quote):
             found.add_label(draw_id, _person(one), row | {"verdict": verdict, "at": _time(one)})
         else:
             found.left_out["annotations that give no verdict"] += 1
@@ -220,7 +235,7 @@ def _time(annotation: _Annotation) -> str:
 def _verdict_fields(name: str, tasks: Sequence[_Task], request: ImportRequest) -> dict[str, str]:
     """Each with its criterion. Only several fields name any."""
     marks = [mark for task in tasks for one in task.annotations for mark in one.result or ()]
-    fields = list(dict.fromkeys(mark.from_name for mark in marks if mark.type in _KINDS))
+    fields = list(dict.fromkeys(mark.from_name for mark in marks if mark.type in _VALUE_KEYS))
     if not marks:
         raise InputError(f"{name}: no task has been annotated. Label some, and export them again.")
     if not fields:
@@ -243,10 +258,8 @@ def _data(name: str, tasks: dict[int, _Task], request: ImportRequest) -> Sheet:
 
 
 def _with_usual_names(sheet: Sheet, request: ImportRequest) -> Sheet:
-    sheet = with_own_columns(sheet, request)
-    for proper, usual in (_USUAL_NAMES | _PAIR_NAMES if request.layout.scale.compares else _USUAL_NAMES).items():
-        if not sheet.find(proper) and (header := next(filter(None, map(sheet.find, usual)), None)):
-            sheet = sheet.with_cells(sheet.cells.rename(columns={header: proper}))
+    synonyms = _USUAL_NAMES | _PAIR_NAMES if request.layout.scale.compares else _USUAL_NAMES
+    sheet = rename_synonyms(with_own_columns(sheet, request), synonyms)
     if request.layout.item and (item := sheet.find(request.layout.item)):
         sheet.cells[sheet.find("item_id") or "item_id"] = sheet.cells[item]
     return sheet
@@ -254,8 +267,8 @@ def _with_usual_names(sheet: Sheet, request: ImportRequest) -> Sheet:
 
 def _value(annotation: _Annotation, field: str) -> Any:
     for mark in annotation.result or ():
-        if mark.from_name == field and mark.type in _KINDS:
-            value = mark.value.get(_KINDS[mark.type])
+        if mark.from_name == field and mark.type in _VALUE_KEYS:
+            value = mark.value.get(_VALUE_KEYS[mark.type])
             return (" and ".join(map(as_text, value)) or None) if isinstance(value, list) else value
     return None
 

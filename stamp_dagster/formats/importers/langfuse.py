@@ -60,7 +60,7 @@ def read_traces(sheet: Sheet, request: ImportRequest) -> Imported:
     made = made.fillna("").assign(
         draw_id=given["id"], answer=[_answer(_decoded(one), notes) for one in given["output"]]
     )
-    table = given[list(filter(None, map(sheet.find, KNOWN)))]
+    table = given[sheet.find_each(KNOWN)]
     table = table.assign(**{name: made[name] for name in made.columns if not sheet.find(name)})
     table["held_out"] = held_out_flags(sheet, problems)
     if item:

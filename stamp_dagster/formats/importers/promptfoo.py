@@ -84,27 +84,30 @@ def read_results(name: str, document: dict[str, Any], request: ImportRequest) ->
         if draw["finish"] == "length":
             found.notes[CUT_SHORT] += 1
         by_name: dict[str, list[Check]] = {}
-        for check in _judging(checks, request, found):
+        for check in _checks_with_verdicts(checks, request, found):
             if check.assertion.type == "human" and check.grade and check.grade.passed is not None:
                 found.labels[LabelKey(draw_id, "promptfoo-reviewer")] = {"verdict": verdict_of(check.grade.passed)}
             else:
                 by_name.setdefault(check.name, []).append(check)
-        for judge, own in (pair for alike in by_name.values() for pair in _by_grader(alike, result.case).items()):
-            found.judges.add(judge)
-            if not request.admits(found, f"{judge.name} assertions", *judge.names, count=len(own)):
-                continue
-            threshold = request.options.threshold(request.threshold_name(judge))
-            missing = {"cause": ERROR if draw["answer"] else NO_ANSWER}
-            if scale.is_numeric:
-                row = grades.lowest([grades.score(check, scale) if check.grade else missing for check in own])
-            else:
-                row = grades.joined([grades.grading(check, threshold) if check.grade else missing for check in own])
-            found.add_grading(draw_id, judge.full_name, row)
+        for alike in by_name.values():
+            for judge, own in _by_grader(alike, result.case).items():
+                found.judges.add(judge)
+                if request.admits(found, f"{judge.name} assertions", *judge.names, count=len(own)):
+                    found.add_grading(draw_id, judge.full_name, _grading(judge, own, draw, request))
     found.notes["labels from promptfoo's viewer, which shows the verdicts, so they are not blind"] = len(found.labels)
     return found
 
 
-def _judging(checks: Sequence[Check], request: ImportRequest, found: Imported) -> Iterator[Check]:
+def _grading(judge: LoggedJudge, checks: Sequence[Check], draw: Fields, request: ImportRequest) -> Fields:
+    """One verdict from all of a judge's checks of a draw."""
+    missing = {"cause": ERROR if draw["answer"] else NO_ANSWER}
+    if (scale := request.layout.scale).is_numeric:
+        return grades.lowest([grades.score(check, scale) if check.grade else missing for check in checks])
+    threshold = request.options.threshold(request.threshold_name(judge))
+    return grades.joined([grades.grading(check, threshold) if check.grade else missing for check in checks])
+
+
+def _checks_with_verdicts(checks: Sequence[Check], request: ImportRequest, found: Imported) -> Iterator[Check]:
     """The checks that give a verdict on the answer. A set with neither a threshold nor a name only groups others."""
     # A part that the user asks for is read too, unless it would change the verdict of a check outside its set.
     wanted = request.named_judges - {squash(check.name) for check in checks}
@@ -114,8 +117,9 @@ def _judging(checks: Sequence[Check], request: ImportRequest, found: Imported) -
             found.left_out["parts of an assert-set whose threshold gives the verdict"] += len(check.parts) - len(named)
             yield from (check, *named)
         elif check.parts:
-            yield from [check] if check.assertion.metric else []
-            yield from _judging(check.parts, request, found)
+            if check.assertion.metric:
+                yield check
+            yield from _checks_with_verdicts(check.parts, request, found)
         elif check.assertion.type in _NOT_JUDGES:
             found.left_out[f"{check.assertion.type} assertions, which do not grade an answer by its own words"] += 1
         elif not check.name:

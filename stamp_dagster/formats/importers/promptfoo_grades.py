@@ -127,7 +127,7 @@ def grading(check: Check, threshold: Threshold | None) -> Fields:
     if threshold and isinstance(grade.score, int | float):
         passed: bool | None = threshold.passes(grade.score)
     else:
-        passed = _by_score(check.assertion, grade.score) if _is_forced(check) else grade.passed
+        passed = _by_score(check.assertion, grade.score) if _passed_by_weight(check) else grade.passed
     return row | ({"cause": PARTIAL} if passed is None else {"verdict": verdict_of(passed)})
 
 
@@ -141,11 +141,8 @@ def score(check: Check, scale: Scale) -> Fields:
     row = grading(check, None)
     if row.get("cause") in (ERROR, UNREADABLE):
         return row
-    value = (
-        scale.read_number(stated, None)
-        if isinstance(stated := check.grade and check.grade.score, int | float)
-        else None
-    )
+    stated = check.grade.score if check.grade else None
+    value = scale.read_number(stated, None) if isinstance(stated, int | float) else None
     return without(row, "verdict", "cause") | ({"verdict": value} if value else {"cause": OFF_SCALE})
 
 
@@ -162,14 +159,14 @@ def _fault(check: Check) -> str | None:
         settled = grade.passed or (not check.outvotes_parts and joined(parts).get("verdict") == FAIL)
         return None if settled else next(filter(None, map(_fault, check.parts)), None)
     # A not- assertion turns the fault into a pass, and so does a weight of 0.
-    suspect = not grade.passed or check.assertion.type.startswith("not-") or _is_forced(check)
+    suspect = not grade.passed or check.assertion.type.startswith("not-") or _passed_by_weight(check)
     reason = as_text(grade.reason) if suspect else ""
     if _UNREADABLE.match(reason):
         return UNREADABLE
     return ERROR if (grade.metadata and grade.metadata.grader_error) or _ERROR.match(reason) else None
 
 
-def _is_forced(check: Check) -> bool:
+def _passed_by_weight(check: Check) -> bool:
     """promptfoo passes an assertion of weight 0, whatever it found. It does not do so for a set."""
     return check.assertion.weight == 0 and check.assertion.type != SET and bool(check.grade and check.grade.passed)
 

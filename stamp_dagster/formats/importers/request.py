@@ -56,7 +56,7 @@ class ImportRequest:
         """Whether an error may show a value. Any one draw may hold out its whole item."""
         return not (self.about_held_out or any(draw.get("held_out") for draw in found.draws.values()))
 
-    def verdict(self, value: Any, name: str, *, label: bool = False, shown: bool = False) -> str | None:
+    def verdict(self, value: Any, name: str, *, label: bool = False, may_quote: bool = False) -> str | None:
         """Read a value on the scale, by the user's words and thresholds. Raises ``ValueError`` if none covers it."""
         if (name, label) not in self._readers:
             self._readers[name, label] = column_words(self.options, name, labels=label, scale=self.layout.scale)
@@ -64,4 +64,4 @@ class ImportRequest:
         try:
             return self._readers[name, label].read(text)
         except ValueError as error:
-            raise ValueError(str(error) if shown else str(error).replace(quote(text), "its value")) from None
+            raise ValueError(str(error) if may_quote else str(error).replace(quote(text), "its value")) from None

@@ -126,14 +126,16 @@ def _read(source: Source, request: ImportRequest) -> Imported | _SourceSheet:
 
 def _read_sheets(sheets: Sequence[_SourceSheet], request: ImportRequest) -> list[Imported]:
     """All long tables of scores are read as one, and only beside one is a sheet taken for their traces."""
-    flags = [tables.own_flag(one.sheet, request) for one in sheets]
+    flags = [tables.own_held_out_header(one.sheet, request) for one in sheets]
     sheets = [one._replace(sheet=replace(one.sheet, about_held_out=request.about_held_out)) for one in sheets]
     long = [holds_long_scores(one.sheet, request.layout) for one in sheets]
     parts = []
     for (source, sheet), flag, is_long in zip(sheets, flags, long, strict=True):
-        if any(long) and langfuse.may_be_traces(sheet) and not is_long:
+        if is_long:
+            continue
+        if any(long) and langfuse.may_be_traces(sheet):
             parts.append(langfuse.read_traces(sheet, request))
-        elif not is_long:
+        else:
             parts.append(_read_sheet(source, sheet, flag, request))
     if any(long):
         parts.append(langfuse.read_scores([one.sheet for one in compress(sheets, long)], request))
@@ -148,20 +150,15 @@ def _read_sheet(source: Source, sheet: Sheet, flag: str | None, request: ImportR
             f"{source.name}: this looks like one of Protocol STAMP's run files, which are read together. "
             "Name the folder that holds it and the pilot files. If it is a sheet, give --label or --judge."
         )
-    if who := tables.long_kind(sheet, request):
-        return tables.read_long(source, sheet, who, flag, request)
+    if who := tables.rater_column(sheet, request):
+        return tables.read_verdict_table(source, sheet, who, flag, request)
     return tables.read_wide(sheet, request)
 
 
 def _match(part: Imported, found: Imported) -> dict[str, str]:
     """Which of the draws in ``found`` each of ``part``'s is: by its id or, lacking ids, by its text."""
     by_id = part.own_ids and found.own_ids and any(draw_id in found.draws for draw_id in part.draws)
-    by_text: dict[_Text, list[str]] = defaultdict(list)
-    for draw_id, row in () if by_id else found.draws.items():
-        text = _text(row)
-        # The other file may give neither the question nor the model.
-        for key in {text, text._replace(model=""), text._replace(question=""), _Text(text.answer, "", "")}:
-            by_text[key] += [draw_id] if text.answer else []
+    by_text = {} if by_id else _ids_by_text(found)
     ids = {}
     for number, (draw_id, row) in enumerate(part.draws.items(), 1):
         if by_id:
@@ -171,18 +168,29 @@ def _match(part: Imported, found: Imported) -> dict[str, str]:
             fits = by_text.get(text) or by_text.get(text._replace(model=""), [])
         if len(fits) == 1:
             ids[draw_id] = fits[0]
-        if row.get("held_out") and not fits:
-            raise InputError(
-                f"{part.read[0]}: its draw number {number} is held out, and matches no other source's. Correct it."
-            )
-        for one in fits if row.get("held_out") else ():
-            found.draws[one]["held_out"] = True
+        if row.get("held_out"):
+            if not fits:
+                raise InputError(
+                    f"{part.read[0]}: its draw number {number} is held out, and matches no other source's. Correct it."
+                )
+            for one in fits:
+                found.draws[one]["held_out"] = True
     if not ids:
         example = quote(next(iter(found.draws)))
         raise InputError(
             f"{part.read[0]}: none of its rows matches one draw of the other sources. Give it a draw_id column, with "
             f"ids such as {example}, or the same answer and question. --column names yours, as in answer=Output."
         )
+    return ids
+
+
+def _ids_by_text(found: Imported) -> dict[_Text, list[str]]:
+    """Each draw is there with and without its question and its model, since another file may give neither."""
+    ids = defaultdict(list)
+    for draw_id, row in found.draws.items():
+        if (text := _text(row)).answer:
+            for key in {text, text._replace(model=""), text._replace(question=""), _Text(text.answer, "", "")}:
+                ids[key].append(draw_id)
     return ids
 
 

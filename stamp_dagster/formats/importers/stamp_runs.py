@@ -123,10 +123,11 @@ def read_run(paths: Sequence[Path], typed: Sequence[Path], request: ImportReques
         if request.keeps(tier_one):
             found.add_grading(draw_id, tier_one, _grading(where, row))
     for kind in _VERDICT_FILES:
-        for where, row in (pair for path in files[f"{kind}.jsonl"] for pair in _rows(path, _Row)):
-            if row.held_out:
-                held_out.add(row.item_id)
-            _add_verdict(kind, where, row, request, found)
+        for path in files[f"{kind}.jsonl"]:
+            for where, row in _rows(path, _Row):
+                if row.held_out:
+                    held_out.add(row.item_id)
+                _add_verdict(kind, where, row, request, found)
     for draw in found.draws.values():
         # An item that no bank shows to be public is taken to be held out.
         draw["held_out"] = draw["item_id"] in held_out or draw["item_id"] not in items

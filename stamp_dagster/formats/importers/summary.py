@@ -25,15 +25,14 @@ def summary(volume: Volume[Study], found: Imported) -> Iterator[str]:
         yield f"  criteria: {', '.join(criteria)}"
     counts_fails = all(one.scale == PASS_FAIL.name for one in criteria.values())
     for who, rows in labels.groupby("labeller"):
-        yield f"  labels by {who}: {len(rows):,}" + f" ({(rows['verdict'] == FAIL).sum():,} FAIL)" * counts_fails
+        fails = f" ({(rows['verdict'] == FAIL).sum():,} FAIL)" if counts_fails else ""
+        yield f"  labels by {who}: {len(rows):,}{fails}"
     for judge, rows in gradings.groupby("judge"):
         scored = rows[rows["repeat"] == 0]
-        yield (
-            f"  gradings by {judge}: {len(scored):,} ("
-            + f"{(scored['verdict'] == FAIL).sum():,} FAIL, " * counts_fails
-            + f"{scored['verdict'].isna().sum():,} unusable, {scored['truncated'].sum():,} cut)"
-            + (f", and {len(rows) - len(scored):,} repeats" if len(rows) > len(scored) else "")
-        )
+        fails = f"{(scored['verdict'] == FAIL).sum():,} FAIL, " if counts_fails else ""
+        flaws = f"{scored['verdict'].isna().sum():,} unusable, {scored['truncated'].sum():,} cut"
+        repeats = f", and {len(rows) - len(scored):,} repeats" if len(rows) > len(scored) else ""
+        yield f"  gradings by {judge}: {len(scored):,} ({fails}{flaws}){repeats}"
     yield "Left out:" if +found.left_out else "Nothing was left out."
     yield from (f"  {what}: {count:,}" for what, count in (+found.left_out).items())
     yield from (f"Note: {what}: {count:,}" for what, count in (+found.notes).items())

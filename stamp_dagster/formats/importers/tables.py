@@ -3,11 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import pandas as pd
-
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import Problems
 from stamp_dagster.core.table_options import Columns, TableOptions, Threshold
+from stamp_dagster.core.tables import records
 from stamp_dagster.core.words import squash
 from stamp_dagster.formats.columns import rename_columns
 from stamp_dagster.formats.criteria import criteria_in
@@ -22,16 +21,17 @@ from stamp_dagster.formats.values import Fields, without
 from stamp_dagster.formats.verdicts import OPTIONAL_BY, further_columns, read_gradings, read_labels
 
 
-def long_kind(sheet: Sheet, request: ImportRequest) -> str | None:
+def rater_column(sheet: Sheet, request: ImportRequest) -> str | None:
     """``labeller`` or ``judge``, for a table that has a row for each verdict."""
     own = request.options.columns.given()
     has = [name for name in ("draw_id", "verdict", "labeller", "judge") if sheet.find(own.get(name, name))]
-    if has[:2] != ["draw_id", "verdict"] or len(has) != 3 or any(map(sheet.find, request.layout.labels)):
-        return None
-    return has[2]
+    match has:
+        case ["draw_id", "verdict", rater] if not sheet.find_each(request.layout.labels):
+            return rater
+    return None
 
 
-def read_long(source: Source, sheet: Sheet, who: str, flag: str | None, request: ImportRequest) -> Imported:
+def read_verdict_table(source: Source, sheet: Sheet, who: str, flag: str | None, request: ImportRequest) -> Imported:
     """``flag`` is the user's own header for ``held_out``."""
     problems = Problems()
     labels = who == "labeller"
@@ -43,9 +43,9 @@ def read_long(source: Source, sheet: Sheet, who: str, flag: str | None, request:
         request.options, but=("draw_id", who, "verdict", *OPTIONAL_BY[who], *further_columns(who, criteria))
     )
     if labels:
-        table = read_labels(source, options.named_thresholds_only(), None, problems, criteria, flags=True)
+        table = read_labels(source, options.named_thresholds_only(), None, problems, criteria, from_command=True)
     else:
-        table = read_gradings(source, options, None, problems, criteria, flags=True)
+        table = read_gradings(source, options, None, problems, criteria, from_command=True)
     problems.raise_if_any()
     what = "labels" if labels else "gradings"
     found = Imported(
@@ -55,7 +55,7 @@ def read_long(source: Source, sheet: Sheet, who: str, flag: str | None, request:
     own = {squash(name): name for name in (*OPTIONAL, "answer_b") if name not in ("held_out", "model", "messages")}
     of_draws = {header: own[squash(header)] for header in table.columns if squash(header) in own}
     of_holding = [header for header in table.columns if hints_at_held_out(header) or header == flag]
-    for number, row in zip(table.index, _rows(table), strict=True):
+    for number, row in zip(table.index, records(table), strict=True):
         draw_id = row.pop("draw_id")
         name = row.pop(who)
         held_out = is_held_out(f"{source.name}, row {number}", marks_of(row), {"held_out": row.get(flag or "")})
@@ -99,9 +99,9 @@ def with_verdicts(verdicts: SheetVerdicts, what: str, request: ImportRequest, pr
     found.left_out = verdicts.left_out
     found.criteria = verdicts.criteria
     ids = dict(zip(rows, found.draws, strict=True))
-    for row in _rows(verdicts.labels):
+    for row in records(verdicts.labels):
         found.add_label(ids[row.pop("draw")], row.pop("labeller"), row)
-    for row in _rows(verdicts.gradings):
+    for row in records(verdicts.gradings):
         found.add_grading(ids[row.pop("draw")], row.pop("judge"), row)
     return found
 
@@ -110,10 +110,10 @@ def marks_of(row: Fields) -> list[Fields]:
     return [mark for header, cell in row.items() if isinstance(cell, str) for mark in marks_in(header, cell)]
 
 
-def own_flag(sheet: Sheet, request: ImportRequest) -> str | None:
+def own_held_out_header(sheet: Sheet, request: ImportRequest) -> str | None:
     """The header that ``--column`` names for ``held_out``. A sheet that may have lost one of its cells is refused."""
     if header := request.options.columns.held_out and sheet.find(request.options.columns.held_out):
-        rename_columns(sheet, {"held_out": header}, KNOWN)
+        rename_columns(sheet, {"held_out": header}, KNOWN)  # For its checks alone.
     return header or None
 
 
@@ -132,13 +132,8 @@ def draws_of(sheet: Sheet, request: ImportRequest, problems: Problems, spare_ids
     problems.raise_if_any()
     if not sheet.find("item_id"):
         table = table.drop(columns="item_id")  # Reading the volume finds them again, and warns if it can't.
-    draws = {row.pop("draw_id"): row for row in _rows(table)}
+    draws = {row.pop("draw_id"): row for row in records(table)}
     return Imported(kind=SourceKind.SHEET, own_ids=own_ids, draws=draws, warnings=problems.warnings[earlier:])
-
-
-def _rows(table: pd.DataFrame) -> list[Fields]:
-    plain = table.astype(object).where(table.notna(), None)
-    return [dict(zip(map(str, table.columns), row, strict=True)) for row in plain.itertuples(index=False, name=None)]
 
 
 def without_columns(options: TableOptions, but: Collection[str] = ()) -> TableOptions:

@@ -8,7 +8,7 @@ from stamp_dagster.core.errors import InputError, Problems, quote, suggest
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.volume import ReadVolume, Volume, check_volume_name
-from stamp_dagster.core.words import CONSENSUS, squash
+from stamp_dagster.core.words import CONSENSUS, find_name
 from stamp_dagster.formats.criteria import SWAPPED
 from stamp_dagster.formats.damage import refuse_slid_text
 from stamp_dagster.formats.importers.imported import Imported
@@ -97,14 +97,16 @@ def _in_place_of_addresses(names: dict[str, str], found: Imported) -> dict[str, 
 
 def _plan(found: Imported, judges: dict[str, str], labellers: dict[str, str], request: ImportRequest) -> str:
     problems = Problems()
-    longer = [name for judge in found.judges if not judges.keys().isdisjoint(judge.names) for name in judge.names]
-    refuse_idle_thresholds("--pass-if", request.options, [*judges, *longer, *labellers, *found.fields], problems)
-    _find("--judge", (one for one in request.layout.judges if squash(one) not in map(squash, longer)), judges, problems)
-    seated = [*found.seated, *_find("--seated", request.layout.seated, judges, problems)]
+    # An option may call a log's judge by any of its names, and not only by the one that it was given here.
+    aliases = [name for judge in found.judges if not judges.keys().isdisjoint(judge.names) for name in judge.names]
+    refuse_idle_thresholds("--pass-if", request.options, [*judges, *aliases, *labellers, *found.fields], problems)
+    not_in_logs = [one for one in request.layout.judges if not find_name(one, aliases)]
+    _raters_named("--judge", not_in_logs, judges, problems)
+    seated = [*found.seated, *_raters_named("--seated", request.layout.seated, judges, problems)]
     # A labeller may be named as the report will name them, or by their address, with or without annotator- before it.
     people = {f"annotator-{who}": name for who, name in labellers.items() if who != name}
     people |= {name: name for name in (CONSENSUS, *labellers.values())} | labellers
-    reference = _find("--reference", [request.reference] if request.reference else [], people, problems)
+    reference = _raters_named("--reference", [request.reference] if request.reference else [], people, problems)
     if len(set(labellers.values())) > 1 and not request.reference:
         named = ", ".join(map(quote, [*labellers][:20]))
         problems.add("--reference", f"say who decides, or {CONSENSUS} for them all. The labellers are {named}.")
@@ -115,7 +117,8 @@ def _plan(found: Imported, judges: dict[str, str], labellers: dict[str, str], re
     plan: Fields = {}
     if seats:
         plan["judges"] = {"seated": seats, "candidates": [name for name in judges.values() if name not in seats]}
-        plan["judges"] |= {"tier_one": judges[found.tier_one]} if found.tier_one in seated else {}
+        if found.tier_one in seated:
+            plan["judges"]["tier_one"] = judges[found.tier_one]
     scale = request.layout.settings.model_dump(mode="json", exclude_defaults=True)
     if found.criteria:
         plan["criteria"] = {name: {"text": as_text(text), **scale} for name, text in found.criteria.items()}
@@ -126,11 +129,11 @@ def _plan(found: Imported, judges: dict[str, str], labellers: dict[str, str], re
     return f"# Made by `stamp import`. Every key is optional.\n{write_toml(plan)}"
 
 
-def _find(option: str, typed: Iterable[str], names: Collection[str], problems: Problems) -> list[str]:
+def _raters_named(option: str, typed: Iterable[str], names: Collection[str], problems: Problems) -> list[str]:
     found = []
     for one in typed:
-        if meant := [one] if one in names else [name for name in names if squash(name) == squash(one)]:
-            found.append(meant[0])
+        if (meant := find_name(one, names)) is not None:
+            found.append(meant)
         else:
             remedy = suggest(one, names) or (f" These did: {', '.join(map(quote, names))}." if names else "")
             problems.add(option, f"{quote(one)} gave no verdict in these files.{remedy}")
