@@ -35,7 +35,7 @@ class Sheet:
     name: str
     cells: pd.DataFrame
     header_row: int | None = 1
-    """None for a DataFrame, whose header is no row."""
+    """None for JSON records and DataFrames, whose header is no row."""
     raw: RawRows = field(default_factory=RawRows)
     about_held_out: bool = False
     """Its rows may be about draws that another table holds out."""

@@ -69,7 +69,7 @@ def sheet_of_records(name: str, records: Iterable[tuple[int, Mapping[Any, Any]]]
     if not body.numbers:
         raise InputError(f"{name}: it is empty. If it is still being copied, wait; otherwise add rows.")
     partial = array("q", (number for number, width in zip(body.numbers, widths, strict=True) if width < len(keys)))
-    return body.sheet(list(map(as_text, keys)), body.numbers[0], RawRows(partial=partial))
+    return body.sheet(list(map(as_text, keys)), None, RawRows(partial=partial))
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ class _ColumnBuilder:
         distinct = len(self._texts)
         refuse_over(limits.MAX_DISTINCT_CELLS, distinct, self.name, "different values", "Remove unused columns.")
 
-    def sheet(self, header: list[str], header_row: int, raw: RawRows) -> Sheet:
+    def sheet(self, header: list[str], header_row: int | None, raw: RawRows) -> Sheet:
         """Name the columns. One with neither a header nor a value is dropped."""
         self._store(len(header))
         self._texts.clear()

@@ -69,7 +69,10 @@ def test_nothing_is_overwritten_unasked_and_a_sealed_volume_never(root):
         ({"judges": {"j": {"kind": "python", "function": len}}}, r"judges\['j'\] holds a value"),
         ({"judges": {"j": {"kind": "rule"}}}, r"judges\['j'\]: kind 'rule' is not known"),
         ({"judges": {"../j": {}}}, "can't be a name"),
-        ({"labels": DRAWS[["ok"]]}, r"name yours: with columns under \[tables\] in a plan"),
+        (
+            {"labels": DRAWS[["ok"]]},
+            r"labels: there is no 'draw_id' column.* name yours: with columns under \[tables\] in a plan",
+        ),
         ({"draws": DRAWS.assign(j=0.5), "gradings": "j"}, r"name their scale: under \[criteria\] in a plan"),
         ({"draws": DRAWS.assign(item_id=["q", "Q"] * 3, question="?")}, "say so with exact_item_ids = true under"),
         ({"workspace": 5}, "^workspace takes a path, and was given an int"),
