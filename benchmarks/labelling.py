@@ -15,7 +15,9 @@ from stamp_dagster.pipeline import read_volume
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.shadow import shadow_figures
 from stamp_dagster.studies.labelling.labellers import labeller_figures
-from stamp_dagster.studies.labelling.page import make_app
+from stamp_dagster.studies.labelling.page.address import Address
+from stamp_dagster.studies.labelling.page.app import make_app
+from stamp_dagster.studies.labelling.page.live import LiveSession
 from stamp_dagster.studies.labelling.session import Session
 
 DRAWS, ROUND = 100_000, 2_000
@@ -51,13 +53,15 @@ def main() -> None:
         print(f"draw {ROUND:,}:", measure([*STAMP, "label", "draw", "v", "--size", str(ROUND)], folder))
         for name in ("first", "second"):
             session = Session(workspace, read_volume(workspace, "v", to_label=True), name)
-            *earlier, last = session.batches()[0].left
+            *earlier, next_to_last, last = session.batches()[0].left
             session.record.events.add(*(session.label_event(draw, truth[draw], "") for draw in earlier))
-            client = make_app(session, 80).test_client()
+            client = make_app(LiveSession(workspace, "v", name, read_volume), Address("localhost", 80)).test_client()
             client.get("/")
-            with timed(f"{name} labeller's last label, and the next page"):
-                session.label(last, truth[last])
-                assert client.get("/").status_code == 200
+            for draw, what in ((next_to_last, "a label"), (last, "the round's last label")):
+                with timed(f"{name} labeller: {what}, and the next page"):
+                    client.get("/left")  # As much as a posted label has to read.
+                    session.label(draw, truth[draw])
+                    assert client.get("/").status_code == 200
         volume = read_volume(workspace, "v")
         evidence = Evidence(volume.draws, volume.labels, volume.gradings)
         shadow = shadow_figures(volume.study, evidence)

@@ -1,38 +1,19 @@
 """``stamp label``: draw rounds, and collect blind labels on a page or a sheet. It never imports Dagster."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from stamp_dagster.cli.label_plan import plan
+from stamp_dagster.cli.label_serve import revoke, serve
+from stamp_dagster.cli.label_volume import read_to_label, say_follow_up, say_progress
 from stamp_dagster.cli.options import VolumeName
-from stamp_dagster.cli.workspace import listen_on
 from stamp_dagster.core.errors import InputError, quote
-from stamp_dagster.core.settings import LOOPBACK, Workspace
 from stamp_dagster.core.terminal import say
 from stamp_dagster.core.words import counted
 
-if TYPE_CHECKING:
-    from stamp_dagster.core.volume import Volume
-    from stamp_dagster.studies.labelling.plan import LabellingStudy
-    from stamp_dagster.studies.labelling.session import Session
-
 app = typer.Typer(help="Collect blind labels, and plan how many it takes.", no_args_is_help=True, rich_markup_mode=None)
-
-Labeller = Annotated[str, typer.Option(metavar="NAME", help="The labeller.")]
-
-
-def _read(name: str, by: str | None = None) -> "tuple[Workspace, Volume[LabellingStudy]]":
-    """``by`` is a labeller's name as it was typed, which may be a mistake."""
-    from stamp_dagster.pipeline import read_volume
-    from stamp_dagster.studies.labelling.names import similar_name_warning
-
-    workspace = Workspace.current()
-    volume = read_volume(workspace, name, to_label=True)
-    if by and (warning := similar_name_warning(workspace, volume, by)):
-        say(warning)
-    return workspace, volume
 
 
 @app.command()
@@ -48,7 +29,7 @@ def draw(
     from stamp_dagster.studies.labelling.verdicts import latest_gradings
     from stamp_dagster.warehouse.stored import last_stored
 
-    workspace, read = _read(volume, by)
+    workspace, read = read_to_label(volume, by)
     if (size := size or read.study.plan.labelling.round_size) is None:
         raise InputError("Nothing gives the round's size. Add --size N, or round_size under [labelling] in the plan.")
     flagged = failed_by_a_judge(latest_gradings(workspace, read, last_stored))
@@ -64,61 +45,26 @@ def draw(
     say(f"Next: `stamp label serve {read.study.volume} --by NAME`, or `stamp label export` for a sheet.")
 
 
-@app.command()
-def serve(
-    volume: VolumeName,
-    by: Labeller,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. Default: a free one.")] = 0,
-) -> None:
-    """Serve the labelling page on loopback. Ctrl-C stops it, and the same command resumes."""
-    import waitress
-
-    from stamp_dagster.studies.labelling.page import MOST_FORM_BYTES, make_app
-    from stamp_dagster.studies.labelling.session import Session
-
-    session = Session(*_read(volume, by), by)
-    listener = listen_on(port)
-    port = listener.getsockname()[1]
-    session.begin()
-    _say_progress(session)
-    print(f"Label at http://{LOOPBACK}:{port} (Ctrl-C stops the server; every label is already saved).", flush=True)
-    waitress.serve(make_app(session, port), sockets=[listener], max_request_body_size=MOST_FORM_BYTES, _quiet=True)
-    _say_progress(session)
-
-
-def _say_progress(session: "Session") -> None:
-
-    batches = session.batches()
-    for batch in batches:
-        say(f"{batch.title}: {session.labeller} has labelled {batch.size - len(batch.left):,} of {batch.size:,}.")
-    if not any(batch.left for batch in batches):
-        say(f"Finished. `stamp run {session.volume}` scores it.")
-
-
-def _say_follow_up(workspace: Workspace, volume: "Volume[LabellingStudy]") -> None:
-    from stamp_dagster.pipeline import read_volume
-    from stamp_dagster.studies.labelling.progress import follow_up_lines
-
-    for line in follow_up_lines(workspace, volume, read_volume):
-        say(line)
+app.command()(serve)
+app.command()(revoke)
 
 
 @app.command()
 def export(
     volume: VolumeName,
     file: Annotated[Path, typer.Argument(help="A new .xlsx or .csv file.")],
-    by: Labeller,
+    by: Annotated[str, typer.Option(metavar="NAME", help="The labeller.")],
     held_out: Annotated[bool, typer.Option("--held-out", help="Let held-out items leave in the sheet.")] = False,
 ) -> None:
     """Write a blind sheet for someone working elsewhere."""
     from stamp_dagster.studies.labelling.session import Session
     from stamp_dagster.studies.labelling.sheet import export_sheet
 
-    session = Session(*_read(volume, by), by)
-    sent = export_sheet(session, file, held_out=held_out)
+    session = Session(*read_to_label(volume, by), by, held_out=held_out)
+    sent = export_sheet(session, file)
     say(f"{sent.batch}: wrote {counted(sent.rows, 'draw')} for {session.labeller} to {file}.")
     if sent.kept_back:
-        say(f"Kept back: {counted(sent.kept_back, 'held-out draw')}. Use the page for them, or add --held-out.")
+        say(f"Kept back: {counted(sent.kept_back, 'held-out draw')}. Label them on this machine, or add --held-out.")
     say(f"Ask for {sent.asks_for} in the verdict column, then run `stamp label import {session.volume} FILE`.")
 
 
@@ -133,7 +79,7 @@ def import_(
     from stamp_dagster.core.disk import Source
     from stamp_dagster.studies.labelling.sheet import import_sheet
 
-    workspace, read = _read(volume)
+    workspace, read = read_to_label(volume)
     got = import_sheet(workspace, read, Source.read(file), correct=correct, tab=sheet)
     say(f"Recorded {counted(got.recorded, 'label')}; {got.unchanged:,} already recorded, {got.blank:,} blank.")
     if got.stale:
@@ -142,8 +88,8 @@ def import_(
         say(f"Kept {counted(got.notes, 'note')} with no new label. See `stamp label status {volume} --notes`.")
     for column in got.unread_columns:
         say(f"Column {quote(column)} is not recorded. To keep its text, move it to note and import the sheet again.")
-    _say_progress(got.session)
-    _say_follow_up(workspace, read)
+    say_progress(got.session)
+    say_follow_up(workspace, read)
 
 
 @app.command()
@@ -155,7 +101,7 @@ def adjudicate(
     """Set up a labeller who settles two others' disputes, blind, and keeps what they agree on."""
     from stamp_dagster.studies.labelling.drawing import ask_to_adjudicate
 
-    workspace, read = _read(volume, by)
+    workspace, read = read_to_label(volume, by)
     task = ask_to_adjudicate(workspace, read, between, by)
     say(f"They agree on {len(task.agreed):,} draws and differ on {len(task.disputed):,}.")
     if task.disputed:
@@ -173,23 +119,25 @@ def withdraw(
 ) -> None:
     """Withdraw a labeller's name, such as a mistyped one. Its labels and notes stay in the record."""
     from stamp_dagster.studies.labelling.names import restore_name, withdraw_name
+    from stamp_dagster.studies.labelling.page.links import Link
     from stamp_dagster.studies.labelling.session import Session
 
     if undo and into is not None:
         raise InputError("--undo brings a name back as it was. Leave out --into.")
-    workspace, read = _read(volume)
+    workspace, read = read_to_label(volume)
     if undo:
         restore_name(workspace, read, name)
         say(f"{name} is a labeller again.")
     else:
         done = withdraw_name(workspace, read, name, into)
+        Link(workspace, volume, name).revoke()
         say(f"{name} is withdrawn, with {counted(done.labels, 'label')}. The record keeps them, and their notes.")
         if into is not None:
             say(f"{into} gains {counted(done.moved, 'label')}. Where both labelled a draw, {into}'s own label stands.")
             session = Session(workspace, read, into)
             session.begin()
-            _say_progress(session)
-    _say_follow_up(workspace, read)
+            say_progress(session)
+    say_follow_up(workspace, read)
 
 
 @app.command()
@@ -203,7 +151,7 @@ def status(
     from stamp_dagster.studies.labelling.progress import note_lines
     from stamp_dagster.studies.labelling.session import Session
 
-    workspace, read = _read(volume)
+    workspace, read = read_to_label(volume)
     record = label_record(workspace, read.study.volume)
     for one in record.rounds.read():
         say(f"Round {one.number}: {counted(len(one.draws), 'draw')}, drawn on {one.at[:10]}.")
@@ -216,10 +164,10 @@ def status(
         else:
             rows = finished[name].rows if name in finished else []
             say(f"\n{name}: {counted(len(rows), 'label')} in finished work.")
-            _say_progress(Session(workspace, read, name))
+            say_progress(Session(workspace, read, name))
         for line in note_lines(work) if notes else ():
             say(line)
-    _say_follow_up(workspace, read)
+    say_follow_up(workspace, read)
 
 
 app.command()(plan)

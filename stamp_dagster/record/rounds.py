@@ -78,6 +78,8 @@ class AgreedLabel(NamedTuple):
 
 
 class BlindSheet(_Entry):
+    """What was sent to a labeller elsewhere. A shared page records one with no rows, to say what it kept back."""
+
     labeller: str
     rows: dict[str, SheetRow]
     """By opaque id."""

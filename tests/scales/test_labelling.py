@@ -6,7 +6,7 @@ import pytest
 from stamp_dagster import InputError
 from stamp_dagster.pipeline import read_volume
 from tests.scales.builders import CHOICE, PAIR, SCORE, figures_in
-from tests.studies.labelling.builders import label, labels_of, read, served_here
+from tests.studies.labelling.builders import label, labels_of, press, read, served_here
 from tests.support import edit, free_port, write_csv, write_volume
 
 EVERY_SCALE = (
@@ -20,12 +20,6 @@ def pairs(root, plan):
     rows = [{"draw_id": f"d{i}", "question": f"Q{i}?", "answer": a, "answer_b": b} for i, (a, b) in enumerate(answers)]
     write_volume(root, "v", plan=plan, draws=rows)
     return {f"d{i}": "AB"[i % 2] for i in range(10)}
-
-
-def press(page, key):
-    page.clock.run_for(1000)
-    with page.expect_navigation():
-        page.keyboard.press(key)
 
 
 def test_ten_pairs_are_labelled_side_by_side_in_a_seeded_order(stamp, root, workspace, page):

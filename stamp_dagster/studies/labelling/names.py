@@ -18,12 +18,12 @@ class Withdrawal:
     moved: int
 
 
-def _normal(typed: str) -> str:
+def normal_name(typed: str) -> str:
     return unicodedata.normalize("NFC", typed.strip())
 
 
 def labeller_name(typed: str, work: Mapping[str, LabellerWork]) -> str:
-    name = _normal(typed)
+    name = normal_name(typed)
     if not (0 < len(name) <= 100 and name.isprintable()):
         raise InputError(f"{quote(typed)} can't be a labeller's name. Use 1 to 100 printable characters.")
     if name in work:
@@ -43,7 +43,7 @@ def refuse_withdrawn(name: str, own: LabellerWork) -> None:
 
 def similar_name_warning(workspace: Workspace, volume: Volume[LabellingStudy], typed: str) -> str | None:
     """A warning if the name is new, and near a known one. Two people may have such names, so it is not refused."""
-    name = _normal(typed)
+    name = normal_name(typed)
     plan = volume.study.plan
     work = label_record(workspace, volume.study.volume).work()
     known = {*plan.labellers, *volume.labels["labeller"].dropna(), *filter(None, [plan.intake.reference])}
@@ -91,7 +91,7 @@ def restore_name(workspace: Workspace, volume: Volume[LabellingStudy], typed: st
 
 
 def _recorded_name(typed: str, work: Mapping[str, LabellerWork]) -> str:
-    if (name := _normal(typed)) not in work:
+    if (name := normal_name(typed)) not in work:
         remedy = suggest(name, work) or " A name in the labels table is changed in that table."
         raise InputError(f"No round, sheet or adjudication has a labeller {quote(name)}.{remedy}")
     return name

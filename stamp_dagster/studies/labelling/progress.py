@@ -10,6 +10,18 @@ from stamp_dagster.core.words import CONSENSUS, counted
 from stamp_dagster.record.round_labels import FinishedWork, finished_work, review_settlements
 from stamp_dagster.record.rounds import LabellerWork, Round, label_record
 from stamp_dagster.studies.labelling.plan import LabellingStudy
+from stamp_dagster.studies.labelling.session import Session
+
+
+def progress_lines(session: Session) -> Iterator[str]:
+    batches = session.batches()
+    for batch in batches:
+        yield f"{batch.title}: {session.labeller} has labelled {batch.done:,} of {batch.size:,}."
+    if kept_back := sum(batch.kept_back for batch in batches):
+        waiting = counted(kept_back, "held-out draw waits", "held-out draws wait")
+        yield f"{waiting} for {session.labeller}. Label them on this machine without --share, or add --held-out."
+    elif not any(batch.left for batch in batches):
+        yield f"Finished. `stamp run {session.volume}` scores it."
 
 
 def waiting_lines(workspace: Workspace, name: str, read_volume: ReadVolume) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from stamp_dagster.core.errors import InputError, quote
@@ -13,7 +14,15 @@ from stamp_dagster.core.words import UNSURE, fold
 from stamp_dagster.formats import cells
 from stamp_dagster.record import rounds
 from stamp_dagster.record.round_labels import refuse_mixing
-from stamp_dagster.record.rounds import LabelEvent, LabellerWork, digest, label_record, text_hashes
+from stamp_dagster.record.rounds import (
+    BlindSheet,
+    LabelEvent,
+    LabellerWork,
+    SheetRow,
+    digest,
+    label_record,
+    text_hashes,
+)
 from stamp_dagster.record.versions import keep_versions
 from stamp_dagster.studies.labelling.names import labeller_name, refuse_withdrawn
 from stamp_dagster.studies.labelling.plan import LabellingStudy
@@ -44,12 +53,23 @@ class Batch:
     title: str
     size: int
     left: list[str]
+    kept_back: int
+    """Held-out draws that have no label, and may not be shown here. They are not among those ``left``."""
+
+    @property
+    def done(self) -> int:
+        return self.size - len(self.left) - self.kept_back
 
 
 class Session:
-    """The draws are those of the moment that it is opened. Progress is always read from the record."""
+    """The draws are those of the moment that it is opened. Progress is always read from the record.
 
-    def __init__(self, workspace: Workspace, volume: Volume[LabellingStudy], labeller: str) -> None:
+    Without ``held_out`` it does not hold the text of any held-out draw.
+    """
+
+    def __init__(
+        self, workspace: Workspace, volume: Volume[LabellingStudy], labeller: str, *, held_out: bool = True
+    ) -> None:
         self.volume = volume.study.volume
         self._seed = volume.study.plan.seed
         self.record = label_record(workspace, self.volume)
@@ -66,11 +86,9 @@ class Session:
         in_table = volume.labels.loc[volume.labels["labeller"] == self.labeller, "draw_id"]
         draws = volume.draws[volume.draws["draw_id"].isin(wanted.difference(in_table))]
         self.texts = text_hashes(draws)
-        self.held_out = set(volume.draws.loc[volume.draws["held_out"], "draw_id"])
-        self._shown = {
-            draw: texts
-            for draw, *texts in draws[["draw_id", *rounds.SHOWN, "answer_b", "scale"]].itertuples(index=False)
-        }
+        self._withheld = set() if held_out else set(volume.draws.loc[volume.draws["held_out"], "draw_id"])
+        shown = draws.loc[~draws["draw_id"].isin(self._withheld), ["draw_id", *rounds.SHOWN, "answer_b", "scale"]]
+        self._shown = {draw: texts for draw, *texts in shown.itertuples(index=False)}
         self._unneeded = wanted - self.texts.keys()
         self._batches = {title: [draw for draw in draws if draw in self.texts] for title, draws in chosen.items()}
 
@@ -82,11 +100,12 @@ class Session:
     def _event(self, kind: rounds.EventKind, draw: str, **more: Any) -> LabelEvent:
         return LabelEvent(kind=kind, labeller=self.labeller, draw_id=draw, **more)
 
+    @cached_property
     def opaque_ids(self) -> dict[str, str]:
         """By draw. They last as long as its text, so a page that outlives its server can still say what it showed."""
         # Only someone who has the record can work this out.
         salt = digest((self._work().adjudications or self.record.rounds.read())[0].model_dump())
-        shown = {draw: text + "swapped" * self._swapped(draw) for draw, text in self.texts.items()}
+        shown = {draw: self.texts[draw] + "swapped" * self._swapped(draw) for draw in self._shown}
         return {draw: digest([salt, self.labeller, draw, text])[:16] for draw, text in shown.items()}
 
     def begin(self) -> None:
@@ -95,13 +114,27 @@ class Session:
             new = sorted(self._unneeded - self._work().skipped)
             self.record.events.add(*(self._event("skip", draw) for draw in new))
 
+    def record_sent(self, rows: dict[str, SheetRow]) -> None:
+        self.record.sheets.add(BlindSheet(labeller=self.labeller, rows=rows, withheld=tuple(sorted(self._withheld))))
+
+    def record_withheld(self) -> None:
+        """As a sheet does, so that a round counts once its public draws are labelled."""
+        with self.record.sheets.locked():
+            if (self._withheld & self.texts.keys()) - self._work().withheld:
+                self.record_sent({})
+
     def labels(self) -> dict[str, LabelEvent]:
         """Their labels that still stand. One made on other text than the draw now has does not."""
         return {draw: event for draw, event in self._work().labels().items() if event.text == self.texts.get(draw)}
 
     def batches(self) -> list[Batch]:
         done = self.labels()
-        return [Batch(title, len(ids), [d for d in ids if d not in done]) for title, ids in self._batches.items()]
+        batches = []
+        for title, draws in self._batches.items():
+            unlabelled = [draw for draw in draws if draw not in done]
+            left = [draw for draw in unlabelled if draw in self._shown]
+            batches.append(Batch(title, len(draws), left, kept_back=len(unlabelled) - len(left)))
+        return batches
 
     def card(self, draw: str) -> Card:
         criterion, context, question, messages, *answers, scale = self._shown[draw]
@@ -139,7 +172,7 @@ class Session:
     def latest(self) -> LabelEvent | None:
         """The label that ``undo`` would take back: the last that was made on the page and still stands."""
         work = self._work()
-        standing = self.labels()
+        standing = {draw: event for draw, event in self.labels().items() if draw in self._shown}
         on_page = filter(work.made_on_page, reversed(work.history))
         return next((event for event in on_page if standing.get(event.draw_id) == event), None)
 

@@ -19,7 +19,7 @@ from stamp_dagster.core.volume import Volume
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns
 from stamp_dagster.formats.table_files import read_sheet
-from stamp_dagster.record.rounds import BlindSheet, SheetRow, label_record, successor_of
+from stamp_dagster.record.rounds import SheetRow, label_record, successor_of
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.labelling.plan import LabellingStudy
 from stamp_dagster.studies.labelling.session import Card, Session, read_label
@@ -51,22 +51,21 @@ class SheetImport:
     """Those that the labeller added and wrote in."""
 
 
-def export_sheet(session: Session, path: Path, *, held_out: bool) -> SheetExport:
+def export_sheet(session: Session, path: Path) -> SheetExport:
     """Write what is left of the labeller's first unfinished round."""
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(f"{path}: a sheet is .xlsx or .csv. Give the file one of those endings.")
     if path.exists():
         raise InputError(f"{path}: it exists, and may hold labels. Choose another name.")
     who = quote(session.labeller)
-    withheld = set() if held_out else session.held_out
     batches = session.batches()
-    batch = next((one for one in batches if set(one.left) - withheld), None)
-    if batch is None and any(one.left for one in batches):
+    batch = next((one for one in batches if one.left), None)
+    if batch is None and any(one.kept_back for one in batches):
         raise InputError(f"Only held-out draws are left for {who}. Add --held-out to let them leave.")
     if batch is None:
         raise InputError(f"{who} has nothing left to label. Draw another round.")
     # The prefix stops a spreadsheet from reading an id as a number.
-    ids = {f"row-{secrets.token_hex(6)}": draw for draw in batch.left if draw not in withheld}
+    ids = {f"row-{secrets.token_hex(6)}": draw for draw in batch.left}
     cards = {opaque: session.card(draw) for opaque, draw in ids.items()}
     scales = [card.scale for card in cards.values()]
     write = _write_csv if path.suffix.lower() == ".csv" else partial(_write_workbook, scales)
@@ -74,11 +73,9 @@ def export_sheet(session: Session, path: Path, *, held_out: bool) -> SheetExport
         write(draft, _grid(cards))
         session.begin()
         rows = {opaque: SheetRow(draw, session.texts[draw], cards[opaque].swapped) for opaque, draw in ids.items()}
-        session.record.sheets.add(BlindSheet(labeller=session.labeller, rows=rows, withheld=tuple(sorted(withheld))))
+        session.record_sent(rows)
     asks_for, *others = {scale.label_wording for scale in scales}
-    return SheetExport(
-        batch.title, len(ids), len(batch.left) - len(ids), "what each row's scale says" if others else asks_for
-    )
+    return SheetExport(batch.title, len(ids), batch.kept_back, "what each row's scale says" if others else asks_for)
 
 
 def _grid(cards: dict[str, Card]) -> list[list[str]]:

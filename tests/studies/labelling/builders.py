@@ -1,15 +1,21 @@
 """A volume with text to label. Its answers are model-written, and say which label they deserve."""
 
 import csv
+import re
+import subprocess
 import threading
 from contextlib import contextmanager
+from itertools import takewhile
 
 from werkzeug.serving import make_server
 
 from stamp_dagster.pipeline import read_volume
-from stamp_dagster.studies.labelling.page import make_app
+from stamp_dagster.studies.labelling.page.address import Address
+from stamp_dagster.studies.labelling.page.app import make_app
+from stamp_dagster.studies.labelling.page.live import LiveSession
+from stamp_dagster.studies.labelling.page.server import share
 from stamp_dagster.studies.labelling.session import Session
-from tests.support import write_csv, write_volume
+from tests.support import STAMP, write_csv, write_volume
 
 TELLS = ("secret-model", "draw-id", "item-id", "strict-judge", "stratum-x", "selection_", "chance")
 """What a labeller must never be sent."""
@@ -66,6 +72,10 @@ def labels_of(workspace, name):
     return labels[labels["labeller"] == name].set_index("draw_id")
 
 
+def verdicts(workspace):
+    return [event.verdict for event in session_of(workspace, "ann").labels().values()]
+
+
 def read(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
@@ -86,10 +96,52 @@ def notes(stamp):
     return stamp("label", "status", "v", "--notes").out
 
 
+def app_of(workspace, port=80):
+    return make_app(LiveSession(workspace, "v", "ann", read_volume), Address("127.0.0.1", port))
+
+
+def shared(workspace, address, *names, held_out=False):
+    """The gate, and each labeller's link."""
+    return share([LiveSession(workspace, "v", name, read_volume, held_out) for name in names], address)
+
+
+def form(html):
+    return dict(reversed(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', html)))
+
+
+def press(page, key):
+    """On a page whose clock the test has taken, after time enough to read it."""
+    page.clock.run_for(1000)
+    with page.expect_navigation() as navigation:
+        page.keyboard.press(key)
+    return navigation.value
+
+
 @contextmanager
-def served_here(workspace, port):
-    """Ann's page, on a thread of this process."""
-    server = make_server("127.0.0.1", port, make_app(session_of(workspace, "ann"), port), threaded=True)
+def serving_command(root, *options, within=(), stderr=None):
+    """What ``stamp label serve`` prints as it starts. It ends by ``kill -9``, so it can save nothing on its way out."""
+    command = [*within, *STAMP, "label", "serve", "v", *map(str, options)]
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=stderr, text=True) as process:
+        try:
+            yield "".join(takewhile(lambda line: not line.startswith("Ctrl-C"), process.stdout))
+        finally:
+            process.kill()
+
+
+def links_in(printed):
+    return re.findall(r"https?://\S+", printed)
+
+
+@contextmanager
+def served(root, name, port=0):
+    with serving_command(root, "--by", name, "--port", port) as printed:
+        yield links_in(printed)[0]
+
+
+@contextmanager
+def served_here(workspace, port, app=None):
+    """Ann's page, or this app, on a thread of this process."""
+    server = make_server("127.0.0.1", port, app or app_of(workspace, port), threaded=True)
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
     try:
         yield f"http://127.0.0.1:{port}"

@@ -1,32 +1,26 @@
 import json
 import re
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import httpx
 import pytest
 
-from tests.studies.labelling.builders import TELLS, deserved, label, labels_of, rows, served_here, text_volume
-from tests.support import STAMP, figures_of, free_port
+from tests.studies.labelling.builders import (
+    TELLS,
+    app_of,
+    deserved,
+    form,
+    label,
+    labels_of,
+    rows,
+    served,
+    served_here,
+    text_volume,
+)
+from tests.support import figures_of, free_port
 
 HOSTILE = '</div><script>document.title = "ran"</script><img src=x onerror="document.title = `ran`"> {{ 7 * 7 }}'
 TURNS = [{"role": role, "content": f"Turn {n} <b>"} for n, role in enumerate(["system", "user", "assistant", "user"])]
-
-
-@contextmanager
-def served(root, name, port=0):
-    """The server ends by ``kill -9``, so it can save nothing on its way out."""
-    command = [*STAMP, "label", "serve", "v", "--by", name, "--port", str(port)]
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
-        finally:
-            process.kill()
-
-
-def form(html):
-    return dict(reversed(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', html)))
 
 
 def test_a_round_is_labelled_by_keyboard_and_survives_a_kill(stamp, root, workspace, page):
@@ -117,6 +111,7 @@ def test_other_origins_foreign_hosts_and_bad_forms_are_refused_and_record_nothin
             {"Origin": "http://127.0.0.1:1"},
             {"Origin": "null"},
             {"Sec-Fetch-Site": "same-site"},
+            {"X-Forwarded-For": "192.0.2.1"},
         ):
             for reply in (client.get("/", headers=headers), client.post("/label", data=good, headers=headers)):
                 assert (reply.status_code, "Question" in reply.text) == (403, False)
@@ -142,3 +137,18 @@ def test_two_labellers_work_at_once_in_one_browser(stamp, root, workspace):
         list(pool.map(work, [one, other], ["PASS", "FAIL"]))
     assert labels_of(workspace, "ann")["verdict"].tolist() == ["PASS"] * 30
     assert labels_of(workspace, "bo")["verdict"].tolist() == ["FAIL"] * 30
+
+
+def test_a_running_page_follows_new_rounds_and_edits_and_keeps_the_note_on_an_edited_draw(stamp, root, workspace):
+    text_volume(root)
+    stamp("label", "draw", "v", "--size", 2)
+    label(workspace, "ann")
+    client = app_of(workspace).test_client()
+    assert ("Finished" in client.get("/").text, client.get("/left").json) == (True, {"left": 0})
+    stamp("label", "draw", "v", "--size", 3)
+    old = client.get("/").text
+    assert ("Round 2" in old, client.get("/left").json) == (True, {"left": 3})
+    text_volume(root, [row | {"answer": "Rewritten."} for row in rows()])
+    refused = client.post("/label", data=form(old) | {"verdict": "PASS", "note": "typed with care"})
+    assert (refused.status_code, "typed with care" in refused.text) == (400, True)
+    assert ("Rewritten." in client.get("/").text, client.get("/left").json) == (True, {"left": 5})

@@ -2,49 +2,30 @@
 
 import json
 
-import pytest
-
 from stamp_dagster.pipeline import read_volume
 from stamp_dagster.record.rounds import label_record
-from stamp_dagster.studies.labelling.page import make_app
 from tests.studies.labelling.builders import (
+    app_of,
     correct,
     filled,
     label,
     labels_of,
     notes,
+    press,
     read,
     rows,
     served_here,
     session_of,
     text_volume,
+    verdicts,
 )
 from tests.support import free_port, write_csv
-
-
-@pytest.fixture
-def tab(page):
-    """Its clock moves only when the test says that the labeller has read the page."""
-    page.clock.install(time=0)
-    page.clock.pause_at(3600)
-    page.on("dialog", lambda dialog: dialog.accept())
-    return page
-
-
-def press(tab, key):
-    tab.clock.run_for(1000)
-    with tab.expect_navigation():
-        tab.keyboard.press(key)
 
 
 def write(tab, note):
     tab.keyboard.press("n")
     tab.keyboard.insert_text(note)
     tab.keyboard.press("Escape")
-
-
-def verdicts(workspace):
-    return [event.verdict for event in session_of(workspace, "ann").labels().values()]
 
 
 def test_a_note_outlives_an_undo_a_reload_an_old_tab_and_a_stopped_server(stamp, workspace, sent, tab):
@@ -163,7 +144,7 @@ def test_a_column_that_the_labeller_added_is_named_as_not_recorded(stamp, sent):
 
 
 def test_a_note_whose_draw_the_server_no_longer_has_is_kept(stamp, workspace, sent):
-    app = make_app(session_of(workspace, "ann"), 80)
+    app = app_of(workspace)
     app.config["WTF_CSRF_ENABLED"] = False
     assert app.test_client().post("/note", data={"draw": "unknown", "note": "an orphan"}).status_code == 303
     assert "an orphan" in notes(stamp)

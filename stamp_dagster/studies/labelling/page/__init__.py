@@ -1,0 +1,1 @@
+"""The labelling page: its routes, who may reach them, and its server."""
