@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test integration lint bench
+.PHONY: demo test integration lint docs bench
 
 demo: .venv/installed
 	$(BIN)/stamp run demo demo-typed vol003
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	$(BIN)/python -m tests.docs
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.release

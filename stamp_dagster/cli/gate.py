@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from stamp_dagster.core.results import Results
 
 Require = Annotated[
-    list[str] | None, typer.Option(metavar="JUDGE", help="Exit with status 1 unless this judge passes.")
+    list[str] | None, typer.Option(metavar="JUDGE", help="Exit with 1 unless this judge passes. Repeat it for more.")
 ]
 
 

@@ -18,7 +18,7 @@ def import_volume(
     ] = None,
     item: how.Item = None,
     judge: Annotated[
-        how.Several, typer.Option(metavar="NAME", help="A column, scorer or assertion to keep. Default: all of them.")
+        how.Several, typer.Option(metavar="NAME", help="Each column, scorer or assertion to keep. Default: all.")
     ] = None,
     seated: how.Seated = None,
     scale: how.ScaleName = None,

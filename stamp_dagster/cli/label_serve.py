@@ -95,7 +95,9 @@ def _serve_shared(sessions: "list[LiveSession]", host: str, port: int, url: str 
         server.run(gate, listener)
 
 
-def revoke(volume: VolumeName, name: Annotated[str, typer.Argument(metavar="LABELLER")]) -> None:
+def revoke(
+    volume: VolumeName, name: Annotated[str, typer.Argument(metavar="LABELLER", help="Whose link to end.")]
+) -> None:
     """End a labeller's secret link, on a running server too. Their labels stay."""
     from stamp_dagster.studies.labelling.page.links import Link
 

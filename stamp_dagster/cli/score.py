@@ -16,7 +16,8 @@ def score(
     ] = None,
     item: how.Item = None,
     judge: Annotated[
-        how.Several, typer.Option(metavar="COLUMN", help="A judge. Default: every other column of verdicts.")
+        how.Several,
+        typer.Option(metavar="COLUMN", help="A judge. Repeat it for more. Default: each other column of verdicts."),
     ] = None,
     seated: how.Seated = None,
     scale: how.ScaleName = None,

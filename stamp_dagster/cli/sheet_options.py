@@ -12,7 +12,7 @@ Item = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="Which question a row answers. Default: item_id or question.")
 ]
 Seated = Annotated[
-    Several, typer.Option(metavar="COLUMN", help="A judge already in use, which sets the bar for agreement.")
+    Several, typer.Option(metavar="COLUMN", help="Each judge already in use. The weakest sets the bar for agreement.")
 ]
 PassWord = Annotated[Several, typer.Option(metavar="WORD", help="Another word for PASS, such as 1.")]
 FailWord = Annotated[Several, typer.Option(metavar="WORD", help="Another word for FAIL, such as 0.")]
@@ -34,7 +34,7 @@ Low = Annotated[float | None, typer.Option(metavar="NUMBER", help="The worst sco
 High = Annotated[float | None, typer.Option(metavar="NUMBER", help="The best score.")]
 Option = Annotated[Several, typer.Option(metavar="WORD", help="One of the choice's options. Give each.")]
 Criterion = Annotated[
-    Several, typer.Option(metavar="NAME", help="A criterion that headers or scorers' names start or end with.")
+    Several, typer.Option(metavar="NAME", help="Each criterion that headers or scorers' names start or end with.")
 ]
 
 

@@ -124,10 +124,10 @@ class TablesSection(ConfigSection):
     reading: int | None = Field(None, ge=LATEST_READING, le=LATEST_READING)
     """2 moves a volume that release 0.1 began to today's reading of conversations and replies."""
     bank: TableOptions = Field(default_factory=TableOptions)
-    """How to read the bank."""
+    """Where that table can't speak for itself: its sheet, columns and verdict words."""
     draws: TableOptions = Field(default_factory=TableOptions)
-    """How to read the draws."""
+    """Where that table can't speak for itself: its sheet, columns and verdict words."""
     labels: TableOptions = Field(default_factory=TableOptions)
-    """How to read the labels."""
+    """Where that table can't speak for itself: its sheet, columns and verdict words."""
     gradings: TableOptions = Field(default_factory=TableOptions)
-    """How to read the gradings."""
+    """Where that table can't speak for itself: its sheet, columns and verdict words."""

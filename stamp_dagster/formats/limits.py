@@ -1,4 +1,4 @@
-"""The limits that keep a file's cost in memory near its size. ``docs/tables.md`` states them all."""
+"""The limits that keep a file's cost in memory near its size. ``docs/data.md`` states them all."""
 
 from stamp_dagster.core.errors import InputError
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import stamp_dagster as stamp
+from stamp_dagster.core.starter import make_workspace
 from tests.support import ROOT, edit, judge_file, live_volume, write_volume
 
 DRAWS = pd.DataFrame({"question": list("abcdef"), "answer": ["WRONG", "fine"] * 3, "ok": [False, True] * 3})
@@ -15,7 +16,7 @@ DRAWS = pd.DataFrame({"question": list("abcdef"), "answer": ["WRONG", "fine"] * 
 def test_the_manuals_notebook_runs_inside_an_event_loop(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("STAMP_WORKSPACE", raising=False)
-    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    make_workspace(tmp_path, examples=True)
     names = {}
 
     async def notebook():

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from stamp_dagster.core.starter import make_workspace
 from tests.support import ROOT, STAMP
 
 
@@ -50,6 +51,8 @@ def test_a_wheel_and_a_git_url_give_the_report_of_the_checkout(tmp_path, finishe
     where = run(sys.executable, "-c", "import stamp_dagster; print(stamp_dagster.__file__)", env=env)
     assert where.startswith(str(tmp_path / "wheel"))
     run(*STAMP, "init", "new", "--examples", env=env)
+    make_workspace(tmp_path / "from the checkout", examples=True)
+    assert files(tmp_path / "new") == files(tmp_path / "from the checkout")
     run(*STAMP, "run", "vol003", cwd=tmp_path / "new", env=env)
     assert files(tmp_path / "new/reports/vol003") == files(finished_vol003 / "reports/vol003") != {}
 

@@ -11,7 +11,7 @@ def test_a_score_leads_to_its_labels_and_goes_stale_with_the_volume_sensor_off(
 ):
     monkeypatch.delenv("STAMP_WORKSPACE", raising=False)
     root, vol003 = tmp_path / "workspace", tmp_path / "workspace/assets/vol003"
-    shutil.copytree(finished_vol003, root, ignore=shutil.ignore_patterns("demo"))
+    shutil.copytree(finished_vol003, root, ignore=shutil.ignore_patterns("demo*", "capitals"))
     with serving([*STAMP, "ui"], root) as url:
         stop_sensor(url, "volume_sensor")
         figures = f"{url}/assets/figures?view=partitions&partition=vol003"

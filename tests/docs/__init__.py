@@ -1,0 +1,1 @@
+"""Keeps the manual true. ``make docs`` writes the reference, and the output that the guides show."""
