@@ -2,17 +2,21 @@
 
 import json
 import re
+import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from types import SimpleNamespace
 
 import pytest
 
+from stamp_dagster.cli.app import main
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.starter import make_workspace
 from stamp_dagster.publishing.explain import basis_in_workspace, explain
 from tests.report.builders import rows_of, soup
 from tests.scales.builders import CHOICE, PAIR, SCORE
 from tests.standin import StandIn, content, raw
-from tests.support import figures_of, judge_file, run_stamp, write_volume
+from tests.support import figures_of, judge_file, write_volume
 
 N = 20
 SECRET = "SECRET-SECOND-ANSWER"
@@ -54,6 +58,16 @@ def plan(criteria=CRITERIA, role="candidates"):
     return f'cap_usd = 5\n{criteria}[judges]\n{role} = ["obeys", "decides"]\n[intake]\nreference = "consensus"\n'
 
 
+def printed(root, *arguments):
+    """Run the command in this process, as the ``stamp`` fixture would if it outlived a test."""
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(out := StringIO()), pytest.raises(SystemExit) as ended:
+        patch.setenv("STAMP_WORKSPACE", str(root))
+        patch.setattr(sys, "argv", ["stamp", *arguments])
+        main()
+    assert ended.value.code == 0
+    return out.getvalue()
+
+
 @pytest.fixture(scope="module")
 def done(tmp_path_factory):
     root = tmp_path_factory.mktemp("scales")
@@ -80,9 +94,9 @@ def done(tmp_path_factory):
     with StandIn(script) as server:
         judge_file(root, "obeys", server, terms="private-ok")
         judge_file(root, "decides", server, kind="systemone")
-        run_stamp(root, "seal", "v", "--by", "me")
-        checked = run_stamp(root, "check", "v").stdout
-        run_stamp(root, "run", "v")
+        printed(root, "seal", "v", "--by", "me")
+        checked = printed(root, "check", "v")
+        printed(root, "run", "v")
         yield SimpleNamespace(
             root=root, checked=checked, calls=server.calls, figures=figures_of(root, "v"), draws=draws
         )
