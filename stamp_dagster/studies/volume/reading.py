@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Generic
+from typing import Generic, NamedTuple
 
 import pandas as pd
 
@@ -29,7 +29,7 @@ from stamp_dagster.record.seals import SealRecord
 from stamp_dagster.record.tasks import by_task, tasks_of
 from stamp_dagster.record.versions import kept_reading
 from stamp_dagster.scales import criteria_of
-from stamp_dagster.studies.collection.reading import read_collection
+from stamp_dagster.studies.collection.reading import Collection, read_collection
 from stamp_dagster.studies.intake.seat_cover import hold_to_seats
 from stamp_dagster.studies.volume.checks import warn_of_pooled_criteria
 from stamp_dagster.studies.volume.examples import check_examples
@@ -81,34 +81,13 @@ class VolumeReader(Generic[Whole]):
 
 @lru_cache(maxsize=1)  # The steps of one run each ask for the volume.
 def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: object, to_label: bool) -> Volume[Whole]:
+    """The unnamed parameter is the state of the files, which is there for the cache alone."""
     problems = Problems()
     folder = Folder(workspace, name, problems)
     resources = Resources(folder)
-    plan = collection = draws = labels = gradings = None
-    source = Source(folder.where, b"")
-    with problems.gathering():
-        source = folder.read("volume", MAX_SETTINGS_BYTES) or source
-        plan = read_toml(source, reader.model.plan_model())
-    tables = (plan or Plan()).tables
-    criteria = criteria_of(plan.criteria if plan else {})
-    reading = tables.reading or kept_reading(workspace, name)
-    with problems.gathering():
-        if "bank" not in folder.paths and not (plan and plan.collect):
-            draws = _read_draws(folder, tables.draws, reading, pairs=have_pairs(criteria))
-        elif plan and (collection := read_collection(folder, resources, plan)):
-            draws = collection.draws
-    if plan is None and re.search(rb"(?im)^[\s\[]*criteria\b", source.data):  # No verdict can be read without them.
-        raise InputError(*problems.found)
-    with problems.gathering():
-        labels = read_labels(folder.read("labels"), tables.labels, draws, problems, criteria)
-    with problems.gathering():
-        gradings = read_gradings(folder.read("gradings"), tables.gradings, draws, problems, criteria)
-    if plan is None or draws is None or labels is None or gradings is None:
-        raise InputError(*problems.found)
-
-    draws["criterion"] = draws["criterion"].where(draws["criterion"].str.strip() != "", plan.criterion)
+    plan, reading, collection, draws, labels, gradings = _read_files(folder, resources, reader.model.plan_model())
     if not (to_label or problems.found):
-        labels = with_round_labels(workspace, name, criteria, draws, labels, folder.hashes, problems)
+        labels = with_round_labels(workspace, name, criteria_of(plan.criteria), draws, labels, folder.hashes, problems)
     if not plan.criteria:
         warn_of_pooled_criteria(draws, labels, folder.where, problems)
     deciding = labels.head(0) if to_label else labels
@@ -139,6 +118,43 @@ def _read(reader: VolumeReader[Whole], workspace: Workspace, name: str, _: objec
     draws, labels, gradings = (table.reset_index(drop=True) for table in (so_far.draws, labels, gradings))
     volume = replace(so_far, study=study, draws=draws, labels=labels, gradings=gradings)
     return replace(volume, since_seal=record.changes_in(volume)) if record.seals else volume
+
+
+class _Files(NamedTuple):
+    plan: Plan
+    reading: int
+    collection: Collection | None
+    draws: pd.DataFrame
+    labels: pd.DataFrame
+    gradings: pd.DataFrame
+
+
+def _read_files(folder: Folder, resources: Resources, model: type[Plan]) -> _Files:
+    """Each is tried whatever is wrong with the others. If one can't be read, it raises the problems of them all."""
+    problems = folder.problems
+    plan = collection = draws = labels = gradings = None
+    source = Source(folder.where, b"")
+    with problems.gathering():
+        source = folder.read("volume", MAX_SETTINGS_BYTES) or source
+        plan = read_toml(source, model)
+    tables = (plan or Plan()).tables
+    criteria = criteria_of(plan.criteria if plan else {})
+    reading = tables.reading or kept_reading(folder.workspace, folder.name)
+    with problems.gathering():
+        if "bank" not in folder.paths and not (plan and plan.collect):
+            draws = _read_draws(folder, tables.draws, reading, pairs=have_pairs(criteria))
+        elif plan and (collection := read_collection(folder, resources, plan)):
+            draws = collection.draws
+    if plan is None and re.search(rb"(?im)^[\s\[]*criteria\b", source.data):  # No verdict can be read without them.
+        raise InputError(*problems.found)
+    with problems.gathering():
+        labels = read_labels(folder.read("labels"), tables.labels, draws, problems, criteria)
+    with problems.gathering():
+        gradings = read_gradings(folder.read("gradings"), tables.gradings, draws, problems, criteria)
+    if plan is None or draws is None or labels is None or gradings is None:
+        raise InputError(*problems.found)
+    draws["criterion"] = draws["criterion"].where(draws["criterion"].str.strip() != "", plan.criterion)
+    return _Files(plan, reading, collection, draws, labels, gradings)
 
 
 def _read_draws(folder: Folder, options: TableOptions, reading: int, *, pairs: bool) -> pd.DataFrame:
