@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from stamp_dagster.core.errors import InputError, StoppedError
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "Case",
     "Grade",

@@ -83,12 +83,7 @@ def _report_reads(workspace: Workspace, study: Any) -> object:
     return study.sources, study.warnings, judges, _report_files(workspace, study), has_index
 
 
-def listed_tables() -> set[str]:
-    """The tables that the report's sections read. Redaction needs the draws."""
-    return {"draws", *(name for part in declared("report", "REPORT") for name in part.listed_tables)}
-
-
-@step("report", gathers=lambda other: other.name in listed_tables() or other.stage == "report", reads=_report_reads)
+@step("report", gathers=lambda other: other.published or other.stage == "report", reads=_report_reads)
 def report(
     study: Any, workspace: Workspace, draw_report: Callable[..., None], figures: Figures, **gathered: pd.DataFrame
 ) -> Rows[ReportFiles]:

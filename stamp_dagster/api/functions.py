@@ -20,9 +20,8 @@ from stamp_dagster.core.reply_format import ReplyFormat
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import squash
-from stamp_dagster.formats.draws import PAIR_COLUMNS, draws_in
-from stamp_dagster.formats.sheets import Sheet
 from stamp_dagster.studies.intake.plan import IntakeStudy
+from stamp_dagster.studies.volume.sheet import whole_draws
 
 Function = Callable[[Case], Any]
 _Call = tuple[Case, Future[results.Result]]
@@ -38,7 +37,7 @@ def with_gradings(
 ) -> Volume[IntakeStudy]:
     """The volume, with each function's verdict on every draw."""
     study = volume.study
-    draws = _whole_draws(volume, options)
+    draws = _draws_to_show(volume, options)
     cells = [cell for one in study.criteria for cell in cells_of(study, draws, Prompt("plain"), one)]
     rows = []
     notes = []
@@ -61,19 +60,16 @@ def with_gradings(
     return replace(volume, study=study, gradings=pd.concat([volume.gradings, made], ignore_index=True))
 
 
-def _whole_draws(volume: Volume[IntakeStudy], options: TableOptions) -> pd.DataFrame:
-    """A sheet's volume has read only the columns that scoring needs."""
+def _draws_to_show(volume: Volume[IntakeStudy], options: TableOptions) -> pd.DataFrame:
     problems = Problems()
-    draws = draws_in(
-        Sheet("DataFrame", volume.draws.select_dtypes(exclude="number"), header_row=None), options, problems
-    )
+    draws = whole_draws(volume, "DataFrame", options, problems)
     if not draws["answer"].any():
         problems.add("judges", "a function needs the answers. Add an answer column, or name yours with --column.")
     if draws["held_out"].any():
         what = "a function has no data terms here, so it can't be shown held-out rows. Use make_volume, or drop them."
         problems.add("judges", what)
     problems.raise_if_any()
-    return draws.assign(**{name: "" for name in PAIR_COLUMNS if name not in draws})
+    return draws
 
 
 def _reply_format(options: TableOptions, name: str) -> ReplyFormat:

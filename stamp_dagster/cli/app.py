@@ -36,7 +36,7 @@ from stamp_dagster.cli import (
 )
 from stamp_dagster.cli.stops import explain_stops
 from stamp_dagster.core.errors import StampError
-from stamp_dagster.core.terminal import printable
+from stamp_dagster.core.terminal import warn
 
 WORK: dict[str, dict[str, Any]] = {
     "Try a judge": {
@@ -159,5 +159,5 @@ def main() -> None:
     try:
         _command()(prog_name="stamp")
     except StampError as error:
-        print(printable(str(error)), file=sys.stderr)
+        warn(str(error))
         sys.exit(error.exit_status)

@@ -9,10 +9,10 @@ from stamp_dagster.core.words import counted
 def check(name: VolumeName) -> None:
     """Validate a volume, estimate its cost and suggest a cap. It counts cut draws too, and makes no paid call."""
     from stamp_dagster.pipeline import read_volume
-    from stamp_dagster.report.terminal import print_table
+    from stamp_dagster.report.terminal import print_blocks
     from stamp_dagster.studies import declared
     from stamp_dagster.studies.grading.estimate import estimate_volume, spent_usd, suggested_cap_usd
-    from stamp_dagster.studies.grading.report import about_exposure, estimate_table
+    from stamp_dagster.studies.grading.report import about_exposure, estimate_tables
     from stamp_dagster.studies.volume.report import about_split
     from stamp_dagster.studies.volume.sealing import before_sealing
     from stamp_dagster.studies.watch.check import about_cost
@@ -36,7 +36,7 @@ def check(name: VolumeName) -> None:
     elif not study.may_call:
         how = f"seal it (`stamp seal {name} --by NAME`) or set exploratory = true"
         say(f"Before it can call a {study.whom_it_calls}, {how}.")
-    print_table(estimate_table(estimates))
+    print_blocks(estimate_tables(estimates))
     if study.called and volume.to_come is not None and len(volume.to_come):
         say(
             "Answers still to come count at their model's max_tokens in a judge's worst case. Their cuts are not known."

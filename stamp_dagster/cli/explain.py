@@ -1,32 +1,16 @@
 """``stamp explain`` and ``stamp sql``: looking behind the figures."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from stamp_dagster.cli.options import volume_name
+from stamp_dagster.cli.options import VolumeOrPath, bundle_at, volume_name
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import printable, say
 
-VolumeOrPath = Annotated[str, typer.Argument(metavar="VOLUME", help="A volume's name, or a published bundle's path.")]
 MOST_ROWS_PRINTED = 200
-
-
-def bundle_at(typed: str, workspace: Workspace) -> Path | None:
-    """The folder that a path names. A volume's name comes first, so a copy of that name needs ``./`` before it."""
-    path = Path(typed).expanduser()
-    name = volume_name(typed)
-    known = name in workspace.volumes() or (workspace.record / "published" / name).is_dir()
-    if known and name in (typed, typed.removeprefix("assets/").rstrip("/")) and Path(name).name == name != "..":
-        return None
-    folder = path.parent if path.is_file() else path
-    if folder.is_dir() and any((folder / one).exists() for one in ("manifest.json", "plan.json", "data")):
-        return folder
-    if name in workspace.volumes() or not (path.exists() or "/" in name):
-        return None
-    raise InputError(f"{typed} is not a published bundle. Give the folder that holds its manifest.json.")
 
 
 def explain(
@@ -37,20 +21,27 @@ def explain(
     held_out: Annotated[bool, typer.Option("--held-out", help="Show replies about held-out draws too.")] = False,
 ) -> None:
     """Trace a figure to its sources. It says whether any of them has changed."""
-    from stamp_dagster.core.terminal import say
     from stamp_dagster.publishing import explain as tracing
-    from stamp_dagster.publishing.terminal import lines_of, value_of
+    from stamp_dagster.publishing.corrections import about_corrections
+    from stamp_dagster.publishing.terminal import lines_of, rows_of, value_of
 
     workspace = Workspace.current()
     folder = bundle_at(volume, workspace)
     basis = tracing.basis_in_bundle(folder) if folder else tracing.basis_in_workspace(workspace, volume_name(volume))
-    if figure is None:
-        figures = basis.results.figures
-        listed = (f"{name} = {value_of(one)}" for name, one in figures.items())
-        say(json.dumps(list(figures)) if as_json else "\n".join(listed))
-        return
-    said = tracing.explain(basis, figure, full=full or as_json or held_out, held_out=held_out)
-    say(json.dumps(said, allow_nan=False) if as_json else "\n".join(lines_of(said)))
+    figures = basis.results.figures
+    if figure is None and as_json:
+        print(json.dumps(list(figures)))
+    elif figure is None:
+        print(printable("\n".join(f"{name} = {value_of(one)}" for name, one in figures.items())))
+    elif as_json:
+        print(json.dumps(tracing.explain(basis, figure, full=True, held_out=held_out), allow_nan=False))
+    else:
+        said = tracing.explain(basis, figure, full=full or held_out, held_out=held_out)
+        say("\n".join(lines_of(said)))
+        if basis.corrections.entries != []:
+            say("\n".join(["", *about_corrections(basis.corrections)]))
+        for line in rows_of(said):
+            print(printable(line))
 
 
 def sql(
@@ -60,7 +51,6 @@ def sql(
     """Query every volume's tables, and the registers, with DuckDB."""
     import duckdb
 
-    from stamp_dagster.core.terminal import say
     from stamp_dagster.report.tables import Cell, Table
     from stamp_dagster.report.terminal import print_table
     from stamp_dagster.warehouse.views import view_statements
@@ -68,7 +58,7 @@ def sql(
     if not (statements := "\n".join(view_statements(Workspace.current()))):
         raise InputError("There is no table to query yet. Run `stamp run` first.")
     if query is None:
-        say(statements)
+        print(printable(statements))
         return
     try:
         with duckdb.connect() as connection:
@@ -79,7 +69,7 @@ def sql(
         raise InputError(f"The query failed. {error}") from error
     if as_json:
         for row in rows:
-            say(json.dumps(dict(zip(headers, row, strict=True)), default=str))
+            print(json.dumps(dict(zip(headers, row, strict=True)), default=str))
         return
     cells = [[Cell("" if one is None else str(one)) for one in row] for row in rows[:MOST_ROWS_PRINTED]]
     more = f"These are the first {MOST_ROWS_PRINTED} rows. Add --json for them all." if rows[len(cells) :] else ""

@@ -1,13 +1,12 @@
 """``--require JUDGE``: a gate for CI, which fails the command unless each named judge has passed."""
 
-import sys
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stamp_dagster.core.errors import InputError, StampError, quote, suggest
-from stamp_dagster.core.terminal import printable
+from stamp_dagster.core.terminal import warn
 from stamp_dagster.core.words import names_spelt
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ def enforce(required: Iterable[str] | None, volumes: Sequence["Results"]) -> Non
         if outcome and outcome.value == "passed" and results.complete:
             if outcome.get("warning"):
                 said = [f"{name} passes in {results.volume}.", *limits_of_pass(outcome)]
-                print(printable(" ".join(said)), file=sys.stderr)
+                warn(" ".join(said))
         elif results.on_dev:
             misses.append(
                 f"{name} is required to pass, but {results.volume} is not sealed, and dev items decide nothing."

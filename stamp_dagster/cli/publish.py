@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stamp_dagster import __version__
-from stamp_dagster.cli.explain import VolumeOrPath, bundle_at
-from stamp_dagster.cli.options import By, VolumeName, volume_name
+from stamp_dagster.cli.options import By, VolumeName, VolumeOrPath, bundle_at, volume_name
 from stamp_dagster.core.errors import InputError, StampError, quote, suggest
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.terminal import say
@@ -38,6 +37,7 @@ def publish(volume: VolumeName, by: By) -> None:
 def verify(volume: VolumeOrPath) -> None:
     """Recompute a published volume, and check its hashes and seals. It makes no call."""
     from stamp_dagster.publishing.bundle import MANIFEST, bundle_folder, publications
+    from stamp_dagster.publishing.corrections import about_corrections, corrections_to_bundle
     from stamp_dagster.publishing.verify import verify_bundle
 
     workspace = Workspace.current()
@@ -72,6 +72,7 @@ def verify(volume: VolumeOrPath) -> None:
     for seal in results.seals:
         signed = f"signed with the key {seal.signer}" if seal.signer else "not signed"
         say(f"{'Amended' if seal.number else 'Sealed'} by {seal.by} on {seal.at[:10]}, {signed}.")
+    say("\n".join(about_corrections(corrections_to_bundle(folder, manifest))))
     say(f"Its digest is {manifest.digest}.")
     if not found.redrawn:
         say(f"The page was not checked against the figures, so take them from figures.json. {_who_drew(manifest)}")
@@ -91,7 +92,9 @@ def correct(
     by: Annotated[str, typer.Option(metavar="NAME", help="Who is doing this. It goes in the record.")] = "",
     subject: Annotated[str, typer.Option(metavar="TEXT", help="Use it again to give a new status.")] = "",
     what: Annotated[str, typer.Option(metavar="TEXT", help="What happened.")] = "",
-    status: Annotated[str, typer.Option(metavar="TEXT", help="Such as open or resolved.")] = "open",
+    status: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Such as resolved. Default: as it stands, or else open.")
+    ] = None,
     kind: Annotated[
         CorrectionKind | None, typer.Option(help="An error put right (the default), or a change of method.")
     ] = None,
@@ -102,7 +105,7 @@ def correct(
 
     workspace = Workspace.current()
     volume = volume and volume_name(volume)
-    if not (by or subject or what or kind) and status == "open":
+    if not (by or subject or what or kind) and status in (None, "open"):
         entries = [one for one in corrections(workspace).read() if volume in (None, one["volume"])]
         for one in entries:
             parts = [one["at"][:10], *(one[key] for key in ("kind", "volume", "subject", "what", "status", "by"))]
@@ -110,7 +113,7 @@ def correct(
         if not entries:
             say("The register has no entry. Add one with --by, --subject and --what.")
         return
-    given = {"by": by, "subject": subject, "what": what, "status": status}
+    given = {"by": by, "subject": subject, "what": what} | ({} if status is None else {"status": status})
     words = {key: text.strip().encode(errors="replace").decode() for key, text in given.items()}
     if missing := [f"--{key}" for key, text in words.items() if not text]:
         raise InputError(f"An entry in the register needs {' and '.join(missing)}.")

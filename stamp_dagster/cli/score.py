@@ -7,6 +7,8 @@ import typer
 
 from stamp_dagster.cli import gate
 from stamp_dagster.cli import sheet_options as how
+from stamp_dagster.core.errors import InputError, quote
+from stamp_dagster.core.terminal import say
 
 
 def score(
@@ -37,16 +39,19 @@ def score(
         how.Several, typer.Option(metavar="NAME=VALUE", help="Your own bar: left_alone_share=0.8, or ac1.low=0.5.")
     ] = None,
     require: gate.Require = None,
+    html: Annotated[Path | None, typer.Option(metavar="PAGE", help="Write the report too, as one HTML file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
 ) -> None:
     """Score the judges in one spreadsheet against a person's labels. It needs no workspace."""
     from stamp_dagster.api.sheets import plan_for_sheet, score_volume
-    from stamp_dagster.core.disk import Source
+    from stamp_dagster.core.disk import Source, saving
     from stamp_dagster.formats.layout import Layout, layout_on_scale, table_options
     from stamp_dagster.formats.score_sheet import open_sheet
     from stamp_dagster.publishing.pages import print_results
     from stamp_dagster.studies.volume.sheet import sheet_as_volume
 
+    if html and html.suffix.lower() not in (".html", ".htm"):  # Or a slip could write over the sheet.
+        raise InputError(f"--html names the page to write, and {quote(str(html))} does not end in .html.")
     layout = Layout(label or (), item, judge or (), seated or ())
     options = table_options(
         pass_words=pass_word,
@@ -61,9 +66,17 @@ def score(
     plan = plan_for_sheet(layout, seed, how.by_name(at_least, "--at-least", "NAME=VALUE, such as left_alone_share=0.8"))
     source = Source.read(file)
     sheet_read = open_sheet(source, layout, options)
-    results = score_volume(sheet_as_volume(sheet_read, layout, options, plan, source.sha256()))
+    volume = sheet_as_volume(sheet_read, layout, options, plan, source.sha256())
+    results = score_volume(volume)
+    if html:
+        from stamp_dagster.api.sheet_page import sheet_page
+
+        with saving(html) as draft:
+            draft.write_bytes(sheet_page(volume, options, results).encode())
     if as_json:
         print(results.to_json(), end="")
     else:
-        print_results(results)
+        print_results(results, of_a_sheet=True)
+        if html:
+            say(f"\nReport: {html}")
     gate.enforce(require, [results])

@@ -1,7 +1,6 @@
 """``stamp screen``: the offline screen on one draws file. It never imports Dagster."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from stamp_dagster.cli import sheet_options as how
 from stamp_dagster.core.errors import InputError, Problems
-from stamp_dagster.core.terminal import printable, say
+from stamp_dagster.core.terminal import say, warn
 from stamp_dagster.core.words import counted
 
 
@@ -33,7 +32,7 @@ def screen(
     problems.raise_if_any()
     for warning in problems.warnings:
         if "held_out" in warning:  # The others are about figures, and the screen makes none.
-            print(f"Warning: {printable(warning)}", file=sys.stderr)
+            warn(f"Warning: {warning}")
     table = screen_draws(draws)
     if table.empty:
         raise InputError(f"{source.name}: there is no answer text to screen. Name its column: --column answer=HEADER.")

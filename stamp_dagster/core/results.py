@@ -5,19 +5,18 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
+from pydantic import Field, PrivateAttr
 
 from stamp_dagster.core.criterion_settings import CriterionSettings
 from stamp_dagster.core.figures import ON_DEV, Figure, Figures, figures_behind, prefix_of, split_id, under_usual_ids
+from stamp_dagster.core.frozen import FrozenModel
 from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.split import DEV, SplitInUse
 from stamp_dagster.core.words import ALWAYS_PASS, DO_NOTHING
 
 
-class Entrant(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+class Entrant(FrozenModel):
     name: str
     role: Literal["baseline", "seated", "candidate"]
     tier_one: bool = False
@@ -28,6 +27,8 @@ class Entrant(BaseModel):
     review_due: date | None = None
     decision: SeatEntry | None = None
     """What a person decided about its seat, on this volume's evidence."""
+    removal: SeatEntry | None = Field(None, exclude_if=lambda removal: removal is None)
+    """The removal, on any evidence, of the seat that it had here or could have won here."""
 
     @classmethod
     def baseline(cls, settings: CriterionSettings) -> Self:
@@ -35,10 +36,8 @@ class Entrant(BaseModel):
         return cls(name=ALWAYS_PASS if settings.scale == "pass-fail" else DO_NOTHING, role="baseline")
 
 
-class Results(BaseModel):
+class Results(FrozenModel):
     """What ``figures.json`` holds. Every report is drawn from it."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     format: Literal[1] = 1
     volume: str

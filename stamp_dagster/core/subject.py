@@ -2,16 +2,13 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
-
+from stamp_dagster.core.frozen import FrozenModel
 from stamp_dagster.core.seals import Seen, earlier_uses_of
 from stamp_dagster.core.study import Study
 
 
-class Needs(BaseModel):
+class Needs(FrozenModel):
     """What has to be in hand to compute a figure. One that needs nothing follows from the volume's files alone."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     labels: bool = False
     verdicts: tuple[str, ...] = ()
@@ -42,9 +39,7 @@ class Needs(BaseModel):
         return sorted({volume for judge in judges for volume in earlier_uses_of(study.seals, judge)})
 
 
-class Subject(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+class Subject(FrozenModel):
     family: str = "other"
     """With ``entrant``, the heading that the figure is listed under."""
     entrant: str = ""

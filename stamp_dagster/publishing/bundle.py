@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
 
 from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.frozen import FrozenModel
 from stamp_dagster.core.settings import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, Workspace
 from stamp_dagster.core.tables import records
 from stamp_dagster.pipeline import graph
 from stamp_dagster.record.register import Register
+from stamp_dagster.report.edition import Edition
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -39,9 +40,7 @@ MAX_TABLE_ROWS = 10_000_000
 _FOOT = "\n<!-- This page was drawn from the files with these SHA-256 hashes:\n"
 
 
-class Manifest(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+class Manifest(FrozenModel):
     format: Literal[1] = 1
     volume: str
     published_at: str
@@ -56,12 +55,22 @@ class Manifest(BaseModel):
         """One hash that stands for the whole bundle."""
         return sha256(json.dumps(self.model_dump(), sort_keys=True).encode())
 
+    @property
+    def edition(self) -> Edition:
+        return Edition("published", self.by, self.published_at[:10], self.release)
+
     def to_bytes(self) -> bytes:
         return (json.dumps(self.model_dump() | {"digest": self.digest}, indent=2) + "\n").encode()
 
 
 def bundle_folder(workspace: Workspace, volume: str) -> Path:
     return workspace.record / "published" / volume
+
+
+def publisher_of(folder: Path) -> Workspace | None:
+    """The workspace in whose record a bundle still lies."""
+    *_, record, published, _ = ("", "", *folder.resolve().parts)
+    return Workspace(folder.resolve().parents[2]) if (record, published) == ("record", "published") else None
 
 
 def publications(workspace: Workspace) -> Register:

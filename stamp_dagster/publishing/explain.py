@@ -1,7 +1,7 @@
 """Traces one figure to its rows, its raw replies and its source files."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -22,8 +22,9 @@ from stamp_dagster.core.tables import DRAW_LISTS, Tables, every_draw, records
 from stamp_dagster.core.words import account_of
 from stamp_dagster.pipeline import graph
 from stamp_dagster.publishing.arithmetic import evaluate
-from stamp_dagster.publishing.bundle import FIGURES, TABLE_FILES, bundle_folder
-from stamp_dagster.publishing.recompute import recompute_steps
+from stamp_dagster.publishing.bundle import FIGURES, TABLE_FILES, bundle_folder, publications
+from stamp_dagster.publishing.corrections import REGISTER, Corrections, corrections_to, corrections_to_bundle
+from stamp_dagster.publishing.recompute import retrace_steps
 from stamp_dagster.publishing.verify import open_bundle
 from stamp_dagster.record.journal import reading as journal
 from stamp_dagster.record.journal.ledger import Account, Ledger
@@ -47,13 +48,11 @@ class Basis:
     """Where the journal is. A bundle has none."""
     caveat: str | None = None
     published: Results | None = None
+    corrections: Corrections = Corrections(None)  # noqa: RUF009
     _traced: Figures = field(default_factory=dict, init=False)
 
     def traced(self, figure_id: str) -> Figure | None:
-        """The figure with its subject and its selection, which the step that made it works out again.
-
-        Only the stored values are shown, and later steps go by them, so no time is spent on intervals.
-        """
+        """The figure with its subject and its selection, which the step that made it works out again."""
         while figure_id not in self._traced and (made := next(self._steps, None)) is not None:
             self._traced.update(made | self._traced)
         return self._traced.get(figure_id)
@@ -61,8 +60,7 @@ class Basis:
     @cached_property
     def _steps(self) -> Iterator[Figures]:
         if self.study:
-            rough = self.study.model_copy(update={"plan": self.study.plan.rough()})
-            for _, made in recompute_steps(rough, self.tables, known=self.results.figures):
+            for _, made in retrace_steps(self.study, self.tables, self.results.figures):
                 yield made
 
 
@@ -82,21 +80,33 @@ def basis_in_workspace(workspace: Workspace, volume: str) -> Basis:
     except (ValueError, OSError) as error:
         remedy = f"Run `stamp run {volume}` and, if it is published, `stamp verify {volume}`."
         raise InputError(f"{volume}'s {FIGURES} can't be read. {remedy}") from error
-    changed = changes_since(workspace, volume, results.sources)
+    published_at = next((one["at"] for one in publications(workspace).read() if one["volume"] == volume), "")
+    basis = Basis(
+        results,
+        changed=changes_since(workspace, volume, results.sources),
+        published=published,
+        corrections=corrections_to(volume, workspace.record / REGISTER, published_at),
+    )
     try:
         study, tables = read_stored(workspace, volume, TABLE_FILES)
         if study.sources != results.sources:
             raise InputError(f"A later run has replaced them, and has not finished. Run `stamp run {volume}`.")
     except InputError as error:
-        return Basis(results, changed=changed, caveat=f"Its rows can't be listed. {error}", published=published)
-    return Basis(results, study, tables, changed, workspace.record, published=published)
+        return replace(basis, caveat=f"Its rows can't be listed. {error}")
+    return replace(basis, study=study, tables=tables, record=workspace.record)
 
 
 def basis_in_bundle(folder: Path) -> Basis:
     found = open_bundle(folder)
-    if found.problems.found or found.results is None:
+    if found.problems.found or found.results is None or found.manifest is None:
         raise InputError(f"{folder} is not a whole bundle. `stamp verify` says more.", *found.problems.found[:3])
-    return Basis(found.results, found.study, found.tables, caveat="A bundle holds replies' hashes, not the replies.")
+    return Basis(
+        found.results,
+        found.study,
+        found.tables,
+        caveat="A bundle holds replies' hashes, not the replies.",
+        corrections=corrections_to_bundle(folder, found.manifest),
+    )
 
 
 def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False) -> Explained:
@@ -104,6 +114,7 @@ def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False)
     results = basis.results
     figure = _find(results, figure_id)
     frozen = basis.published.figures.get(figure_id) if basis.published else None
+    noted = basis.corrections.entries
     said: Explained = {
         "format": 1,
         "volume": results.volume,
@@ -120,6 +131,7 @@ def explain(basis: Basis, figure_id: str, *, full: bool, held_out: bool = False)
         "seals": [seal.model_dump(mode="json") for seal in results.seals],
         "sources": results.sources,
         "caveat": basis.caveat,
+        "corrections": None if noted is None else [one.model_dump() for one in noted],
     }
     if (study := basis.study) is None:
         return said

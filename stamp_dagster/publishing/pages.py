@@ -15,14 +15,17 @@ from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.disk import write_text
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Results
+from stamp_dagster.core.selection import Selection
 from stamp_dagster.core.settings import Workspace
-from stamp_dagster.core.terminal import say
 from stamp_dagster.report import explanations
 from stamp_dagster.report.blocks import ReportSection
 from stamp_dagster.report.criteria import placed, section_of
-from stamp_dagster.report.study_report import Material, Opening, PublicTables, StudyReport
+from stamp_dagster.report.edition import DRAFT, Edition
+from stamp_dagster.report.opening import Opening
+from stamp_dagster.report.study_report import Material, PublicTables, StudyReport
 from stamp_dagster.report.tables import Table
 from stamp_dagster.report.terminal import print_blocks
+from stamp_dagster.report.terms import OUR_TERMS, Glossary
 from stamp_dagster.scales import criteria_of
 
 Placed = TypeVar("Placed")
@@ -77,7 +80,7 @@ def printed_value(figure_id: str, figure: Figure) -> str:
 
 
 def sections(results: Results, tables: PublicTables, *, whole: bool = False) -> list[ReportSection]:
-    """With no tables, there are no lists of draws. ``whole`` lifts the limits on those lists."""
+    """The summary comes first. With no tables there are no lists of draws, and ``whole`` lifts their limits."""
     from stamp_dagster.report.page import other_figures
 
     material = Material(results.as_scored(), tables, whole)
@@ -88,7 +91,7 @@ def sections(results: Results, tables: PublicTables, *, whole: bool = False) -> 
             of_volume.append({_CRITERIA_PLACE: partial(_criterion_section, criterion, _in_order(of_criteria))})
     else:
         of_volume += of_criteria
-    made = [section for make in _in_order(of_volume) if (section := make(material))]
+    made = [_opening(results).summary(), *(section for make in _in_order(of_volume) if (section := make(material)))]
     return [*made, other_figures(results, made, _styles())]
 
 
@@ -105,39 +108,46 @@ def _criterion_section(criterion: Criterion, makers: Iterable[Maker], material: 
     return ReportSection(section_of(criterion.id), f"Criterion: {criterion.id}", blocks, criterion.id)
 
 
-def render_page(results: Results, tables: PublicTables) -> str:
-    """The held-out rows of ``tables`` must already be blanked and renamed."""
+def render_page(
+    results: Results, tables: PublicTables, selections: Mapping[str, Selection] | None = None, edition: Edition = DRAFT
+) -> str:
+    """The held-out rows of ``tables`` must already be blanked and renamed, and ``selections`` made from them."""
+    from stamp_dagster.report.counted_draws import CountedDraws
     from stamp_dagster.report.page import render
 
-    return render(results, _opening(results), sections(results, tables), _styles())
+    counted = CountedDraws(selections or {}, tables)
+    return render(results, _opening(results), sections(results, tables), _styles(), counted, edition)
 
 
-def write_report(results: Results, folder: Path, tables: PublicTables) -> None:
-    write_text(folder / "index.html", render_page(results, tables))
+def write_report(
+    results: Results, folder: Path, tables: PublicTables, selections: Mapping[str, Selection] | None = None
+) -> None:
+    write_text(folder / "index.html", render_page(results, tables, selections))
     write_text(folder / "figures.json", results.to_json())
 
 
-def print_results(results: Results) -> None:
+def print_results(results: Results, *, of_a_sheet: bool = False) -> None:
+    """The conclusion comes last, where it stays in view."""
     results = results.as_scored()
     opening = _opening(results)
-    say("\n".join([results.title, *opening.basis]))
+    blocks: list[str | Table] = [results.title, *opening.basis]
     of_volume = [report.terminal for report in _reports(results)]
     of_criteria = [report.criterion_terminal for report in _reports(results)]
     for part in map(results.on, results.criterion_ids):
-        say(f"\nCriterion: {part.criterion_id}")
-        _print_passages(of_criteria, part)
-    _print_passages(of_volume if results.criterion_ids else of_volume + of_criteria, results)
-    for sentence in opening.standing:
-        say(sentence)
-    for warning in results.warnings:
-        say(f"Note: {warning}")
+        blocks += [f"\nCriterion: {part.criterion_id}", *_passages(of_criteria, part)]
+    blocks += _passages(of_volume if results.criterion_ids else of_volume + of_criteria, results)
+    blocks += [*opening.standing, *(f"Note: {warning}" for warning in results.warnings)]
+    ending = [f"\n{opening.conclusion(complete=results.complete)}"]
+    for step in opening.steps_in_order:
+        ending += [f"- {step.text}", *[f"  {step.typed}"] * bool(step.command and not of_a_sheet)]
+    words = [f"  {term.word}: {term.meaning}" for term in Glossary(OUR_TERMS).new_in([*blocks, *ending])]
+    print_blocks([*blocks, *["\nWords used here"] * bool(words), *words, *ending])
 
 
-def _print_passages(
+def _passages(
     by_place: Iterable[Mapping[int, Callable[[Results], Iterable[str | Table]]]], results: Results
-) -> None:
-    for passage in _in_order(by_place):
-        print_blocks(passage(results))
+) -> list[str | Table]:
+    return [block for passage in _in_order(by_place) for block in passage(results)]
 
 
 def write_index(workspace: Workspace) -> None:

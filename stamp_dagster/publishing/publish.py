@@ -17,11 +17,13 @@ from stamp_dagster.publishing import bundle
 from stamp_dagster.publishing.bundle import TABLE_FILES, Manifest
 from stamp_dagster.publishing.pages import page_code, render_page
 from stamp_dagster.publishing.public_plan import public_study
+from stamp_dagster.publishing.recompute import retraced, selections_of
 from stamp_dagster.publishing.redaction import public_tables
 from stamp_dagster.publishing.verify import verify_bundle
 from stamp_dagster.record.journal.ledger import now
 from stamp_dagster.record.seals import SealRecord
 from stamp_dagster.record.seats import read_seats
+from stamp_dagster.report.exports import as_markdown_text
 from stamp_dagster.warehouse.changes import changes_since, in_words
 from stamp_dagster.warehouse.freshness import Status, freshness_of
 from stamp_dagster.warehouse.parquet import Part
@@ -31,13 +33,20 @@ _SHORTEST_KEY = 12
 _README = """\
 # A published volume
 
-Open index.html to read it. With stamp-dagster {release} installed, and with no other file, key or connection:
+{by} published {volume} on {day}. Open index.html to read it.
 
-    stamp verify PATH           # check every hash, and recompute every figure
-    stamp explain PATH FIGURE   # trace one of the ids in figures.json to its rows
+With stamp-dagster {release} installed, and with no other file, key or connection, run these in this folder:
+
+    stamp verify .           # check every hash, recompute every figure, and print the digest
+    stamp explain . FIGURE   # trace one of the ids in figures.json to its rows
+
+If that digest is the one that the publisher announced, this copy is what they published.
 
 plan.json is the plan as it was read, and data/ holds the rows, one JSON object a line. Held-out rows have no text,
-and their ids are stand-ins. Corrections are never made here: ask the publisher for their register.
+and their ids are stand-ins.
+
+Corrections are never made here. Ask the publisher for their register, corrections.jsonl, and put it beside this
+folder. Both commands then list them.
 """
 
 
@@ -68,8 +77,14 @@ def _files(
     _refuse_undecided(results)
     rows = public_tables(study, tables)
     seals = SealRecord(workspace, study.volume).entries
+    manifest = Manifest(
+        volume=study.volume, published_at=now(), by=by, release=__version__, page_code=page_code(), files={}
+    )
+    edition = manifest.edition
     files = {
-        bundle.README: _README.format(release=__version__).encode(),
+        bundle.README: _README.format(
+            by=as_markdown_text(by), volume=study.volume, day=edition.day, release=__version__
+        ).encode(),
         bundle.PLAN: (public.model_dump_json(indent=2) + "\n").encode(),
         bundle.FIGURES: results.to_json().encode(),
         # What a seal covers names every draw. Its hash is in the signed part, so the chain holds without it.
@@ -78,15 +93,9 @@ def _files(
         **{file: bundle.table_to_bytes(name, rows[name]) for name, file in TABLE_FILES.items()},
     }
     hashes = {name: bundle.sha256(data) for name, data in files.items()}
-    files[bundle.PAGE] = bundle.with_foot(render_page(results, rows), hashes)
-    manifest = Manifest(
-        volume=study.volume,
-        published_at=now(),
-        by=by,
-        release=__version__,
-        page_code=page_code(),
-        files=hashes | {bundle.PAGE: bundle.sha256(files[bundle.PAGE])},
-    )
+    selections = selections_of(retraced(public, rows, results.figures))
+    files[bundle.PAGE] = bundle.with_foot(render_page(results, rows, selections, edition), hashes)
+    manifest = manifest.model_copy(update={"files": hashes | {bundle.PAGE: bundle.sha256(files[bundle.PAGE])}})
     return manifest, files | {bundle.MANIFEST: manifest.to_bytes()}
 
 

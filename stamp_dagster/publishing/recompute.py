@@ -6,16 +6,31 @@ from typing import Any
 import pandas as pd
 
 from stamp_dagster.core.figures import Figures
+from stamp_dagster.core.selection import Selection
 from stamp_dagster.core.study import Study
 from stamp_dagster.core.tables import Tables
 from stamp_dagster.pipeline import graph, run_step
 
 
 def recompute(study: Study, tables: Tables) -> Figures:
-    return dict(recompute_steps(study, tables))["figures"]
+    return dict(_steps(study, tables))["figures"]
 
 
-def recompute_steps(study: Study, tables: Tables, known: Figures | None = None) -> Iterator[tuple[str, Figures]]:
+def retraced(study: Study, tables: Tables, known: Figures) -> Figures:
+    """The known figures, each with its subject and its selection."""
+    return dict(retrace_steps(study, tables, known))["figures"]
+
+
+def retrace_steps(study: Study, tables: Tables, known: Figures) -> Iterator[tuple[str, Figures]]:
+    """Only the known values are kept, and later steps go by them, so no time is spent on intervals."""
+    return _steps(study.model_copy(update={"plan": study.plan.rough()}), tables, known)
+
+
+def selections_of(figures: Figures) -> dict[str, Selection]:
+    return {name: one.selection for name, one in figures.items() if one.selection}
+
+
+def _steps(study: Study, tables: Tables, known: Figures | None = None) -> Iterator[tuple[str, Figures]]:
     """The figures of each step that makes any, in order. ``tables`` holds the published tables.
 
     A figure among those ``known`` keeps that value, and gains only its subject and its selection.

@@ -40,6 +40,10 @@ def lines_of(said: Explained) -> Iterator[str]:
     for title, lines in _sections(said, figure):
         for number, line in enumerate(lines):
             yield f"{'' if number else title:<10}{line}"
+
+
+def rows_of(said: Explained) -> Iterator[str]:
+    """These lines are for searching, and are not to be wrapped."""
     for title in ("draws", "left_out", "labels", "attempts"):
         if rows := said.get(title):
             yield f"\n{title.replace('_', ' ').capitalize()} ({len(rows):,})"

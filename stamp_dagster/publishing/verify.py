@@ -21,7 +21,7 @@ from stamp_dagster.publishing import bundle
 from stamp_dagster.publishing.bundle import FIGURES, MANIFEST, PAGE, PLAN, SEALS, SEATS, TABLE_FILES, Manifest
 from stamp_dagster.publishing.fixes import why_corrected
 from stamp_dagster.publishing.pages import page_code, render_page
-from stamp_dagster.publishing.recompute import recompute
+from stamp_dagster.publishing.recompute import recompute, selections_of
 from stamp_dagster.record.seals import check_chain
 
 TOLERANCE = 1e-9
@@ -118,7 +118,8 @@ def verify_bundle(folder: Path) -> Opened:
         differences = list(_differences(json.loads(results.to_json()), json.loads(again.to_json()), release, found))
         if not differences and manifest and found.page is not None and manifest.page_code == page_code():
             found.redrawn = True
-            if _without_plots(render_page(results, found.tables)) != _without_plots(found.page):
+            page = render_page(results, found.tables, selections_of(again.figures), manifest.edition)
+            if _without_plots(page) != _without_plots(found.page):
                 found.problems.add(PAGE, "its text is not what the figures and the data give.")
     except Exception as error:  # Rows that fit their schemas may still contradict each other.
         differences = [f"the figures can't be recomputed from {PLAN} and the data: {quote(repr(error), 160)}."]
@@ -183,6 +184,9 @@ def _differences(said: dict[str, Any], computed: dict[str, Any], release: str, f
                 found.corrected.setdefault(why, []).append(difference)
             else:
                 yield difference
+    for judge in () if ours else computed["judges"]:
+        if not any("removal" in one for one in said["judges"]):  # Releases before 0.6.0 did not note it.
+            judge.pop("removal", None)
     for key in _differing_keys(said, computed, strict=ours):
         yield f"its {key} is not what {PLAN} and {SEATS} give."
 

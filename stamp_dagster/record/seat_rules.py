@@ -73,3 +73,9 @@ def decision_on(entries: Sequence[SeatEntry], judge: str, volume: str) -> SeatEn
     """What a person decided about a seated judge that failed in this volume."""
     made = [one for one in entries if (one.judge, one.volume) == (judge, volume) and one.action in ("keep", "remove")]
     return made[-1] if made else None
+
+
+def standing_removal(entries: Sequence[SeatEntry], judge: str) -> SeatEntry | None:
+    """The last removal of its seat, unless it has been given one since."""
+    own = [one for one in entries if one.judge == judge and one.action in ("give", "remove")]
+    return own[-1] if own and own[-1].action == "remove" else None

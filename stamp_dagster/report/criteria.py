@@ -44,7 +44,7 @@ def placed(block: Placed, part: Results) -> Placed:
         if not (cell.figure_id or cell.link):
             return cell
         link = cell.link and f"#{name_on(criterion, cell.link.removeprefix('#'))}"
-        return Cell(cell.text, cell.figure_id and part.id_in_volume(cell.figure_id), link)
+        return replace(cell, figure_id=cell.figure_id and part.id_in_volume(cell.figure_id), link=link)
 
     def titled(title: str, *, has_figures: bool = True) -> str:
         on = ", ".join(filter(None, [criterion, DEV * (part.on_dev and has_figures)]))

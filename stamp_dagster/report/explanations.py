@@ -1,6 +1,5 @@
 """What a figure says about itself when a reader opens it."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -15,7 +14,7 @@ from stamp_dagster.report.study_report import FigureStyle, TableLink
 from stamp_dagster.report.text import shortened
 
 MOST_CHARS = 600
-_THE_REST = "... (the command below prints the rest)"
+_THE_REST = "... (figures.json has the rest)"
 _WORDS = {
     "n": "n",
     "items": "Items",
@@ -44,7 +43,6 @@ class FigureCard:
     facts: list[tuple[str, str]]
     judge: str | None
     evidence: Sequence[TableLink]
-    command: str
 
 
 def card(results: Results, figure_id: str, styles: Styles) -> FigureCard:
@@ -72,7 +70,6 @@ def card(results: Results, figure_id: str, styles: Styles) -> FigureCard:
         facts=facts,
         judge=judge,
         evidence=[link._replace(table=name_on(criterion, link.table)) for link in style.evidence(judge)],
-        command=shlex.join(["stamp", "explain", results.volume, figure_id]),
     )
 
 

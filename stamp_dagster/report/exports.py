@@ -55,20 +55,23 @@ def to_csv(table: Table, exploratory: Collection[str] = ()) -> str:
 
 
 def to_markdown(table: Table, exploratory: Collection[str] = ()) -> str:
-    grid = [[_literal(header) for header in table.headers], ["---"] * len(table.headers)]
-    grid += [[_literal(c.text) + "†" * bool(c.text and c.figure_id in exploratory) for c in row] for row in table.rows]
+    grid = [[as_markdown_text(header) for header in table.headers], ["---"] * len(table.headers)]
+    grid += [
+        [as_markdown_text(c.text) + "†" * bool(c.text and c.figure_id in exploratory) for c in row]
+        for row in table.rows
+    ]
     notes = [
-        _literal(table.note),
+        as_markdown_text(table.note),
         f"The first {len(table.rows):,} of {len(table.rows) + table.more:,} rows." * bool(table.more),
         "† Exploratory." * _is_marked(table, exploratory),
     ]
     lines = "\n".join(f"| {' | '.join(row)} |" for row in grid)
-    return "\n\n".join(filter(None, [f"### {_literal(table.title)}", lines, *notes])) + "\n"
+    return "\n\n".join(filter(None, [f"### {as_markdown_text(table.title)}", lines, *notes])) + "\n"
 
 
 def _is_marked(table: Table, exploratory: Collection[str]) -> bool:
     return any(figure_id in exploratory for figure_id in table.figure_ids)
 
 
-def _literal(text: str) -> str:
+def as_markdown_text(text: str) -> str:
     return html.escape(_MARKDOWN.sub(r"\\\g<0>", " ".join(text.split())), quote=False)

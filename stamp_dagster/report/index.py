@@ -20,6 +20,7 @@ from stamp_dagster.report.blocks import Block, Folded, ReportSection, anchor
 from stamp_dagster.report.layout import fill
 from stamp_dagster.report.summaries import EntryMaker, Summary, TrialSummary, summaries
 from stamp_dagster.report.tables import Cell, Table, with_warnings
+from stamp_dagster.report.terms import Glossary
 
 _DID = {"give": "given", "review": "reviewed", "keep": "kept", "remove": "removed", "failed_trial": "trial failed"}
 
@@ -76,7 +77,9 @@ def write_index(workspace: Workspace, entries_of: EntryMaker) -> None:
         published = sum(bool(one.published) for one in editions)
         lead = f"{counted(volumes, 'volume')}, {published:,} published. {counted(len(histories), 'judge')}."
         lead = " ".join([lead, *map(str, alarms.values())])
-        write_text(workspace.reports / "index.html", fill("index.html", sections=sections, lead=lead))
+        glossary = Glossary()
+        terms = {section.name: glossary.new_in([section]) for section in sections}
+        write_text(workspace.reports / "index.html", fill("index.html", sections=sections, lead=lead, terms=terms))
 
 
 def _editions(workspace: Workspace, entries_of: EntryMaker) -> list[_Edition]:
@@ -128,7 +131,7 @@ def _volumes(editions: list[_Edition], corrections: list[Entry]) -> Table | str:
     note = "A published volume never changes. A draft is rewritten by each run."
     table = Table.of("volumes", "Every volume, oldest first", headers, rows, note)
     warnings = [one.summary.warning if one.summary else "" for one in editions]
-    return with_warnings(table, warnings) if rows else "No volume has been run."
+    return with_warnings(table, warnings, headers.index("Corrections")) if rows else "No volume has been run."
 
 
 def _corrections(entries: list[Entry]) -> Table | str:
@@ -171,7 +174,11 @@ def _judges(histories: dict[str, History], entries: list[SeatEntry], alarms: dic
             ]
         )
     headers = ["Judge", "Seat", "Review due", "Passed", "Failed", "Undecided"]
-    blocks: list[Block] = [Table.of("seats", "Seats, and trials so far", headers, rows)]
+    warnings = [
+        "; ".join(dict.fromkeys(f"{trial.warning} in {edition.volume}" for edition, trial in history if trial.warning))
+        for history in histories.values()
+    ]
+    blocks: list[Block] = [with_warnings(Table.of("seats", "Seats, and trials so far", headers, rows), warnings)]
     blocks += [_history(judge, history) for judge, history in histories.items() if history]
     if entries:
         texts = [[one.at[:10], one.judge, _DID[one.action], one.volume or "", one.by, one.why] for one in entries]
@@ -215,4 +222,4 @@ def _history(judge: str, history: History) -> Table:
     headers = ["Volume", "Outcome", score, "Caught", "Role", "Standing", "Model"]
     note = "† Exploratory." * any(trial.exploratory for _, trial in history)
     table = Table.of(f"history-{judge}", f"{judge}, volume by volume", headers, rows, note)
-    return with_warnings(table, [trial.warning for _, trial in history])
+    return with_warnings(table, [trial.warning for _, trial in history], headers.index(score))

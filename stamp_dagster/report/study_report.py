@@ -1,7 +1,7 @@
 """What a study declares, as ``REPORT``, to have a part in the page, the terminal and the index."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
@@ -10,13 +10,13 @@ from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Results
 from stamp_dagster.report.blocks import ReportSection
+from stamp_dagster.report.opening import Opening
 from stamp_dagster.report.summaries import IndexEntry
 from stamp_dagster.report.tables import Table
 
 PublicTables = Mapping[str, pd.DataFrame]
-"""A volume's stored tables by name, with held-out rows blanked and renamed."""
+"""A volume's published tables by name, with held-out rows blanked and renamed."""
 Made = TypeVar("Made")
-MAY_CHANGE = "The run stopped early, so this may change."
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Material:
 
     results: Results
     tables: PublicTables
-    """Those that studies name in ``listed_tables``. With none, there are no lists of draws."""
+    """With none, there are no lists of draws."""
     whole: bool = False
     """Whether to lift the limits on rows and on text, which are there to keep a page small."""
     _shared: dict[object, Any] = field(default_factory=dict)
@@ -42,29 +42,6 @@ class Material:
         return made
 
 
-@dataclass(frozen=True)
-class Opening:
-    """The sentences at the top of a page, in the order in which they stand there."""
-
-    findings: Sequence[str] = ()
-    without_findings: Sequence[str] = ()
-    """The conclusion of a volume in which no study has a finding."""
-    warnings: Sequence[str] = ()
-    basis: Sequence[str] = ()
-    """Which items all the rest is about, where that is not all of them."""
-    rules: Sequence[str] = ()
-    scope: Sequence[str] = ()
-    standing: Sequence[str] = ()
-    """Whether the run finished, and how far its figures were fixed in advance."""
-
-    @classmethod
-    def joined(cls, openings: Sequence["Opening"]) -> "Opening":
-        return cls(*([text for one in openings for text in getattr(one, part.name) if text] for part in fields(cls)))
-
-    def conclusion(self, *, complete: bool) -> str:
-        return " ".join([*(self.findings or self.without_findings), *([] if complete else [MAY_CHANGE])])
-
-
 class TableLink(NamedTuple):
     table: str
     text: str
@@ -77,7 +54,7 @@ class FigureStyle:
     value: Callable[[Figure], str] | None = None
     """Prints a value that has a unit."""
     evidence: Callable[[str | None], Sequence[TableLink]] = lambda judge: ()
-    """The lists behind it, given the judge that it is about. A list that the page lacks gets no link."""
+    """Further tables to link to, given the judge that it is about. One that the page lacks gets no link."""
     titled_from: int = 0
     """How many parts of its id its title leaves out."""
 
@@ -92,8 +69,6 @@ class StudyReport:
     sections: Mapping[int, Callable[[Material], ReportSection | None]] = field(default_factory=dict)
     criterion_sections: Mapping[int, Callable[[Material], ReportSection | None]] = field(default_factory=dict)
     """Each is given one criterion's material. Where the plan names criteria, these stand together for each."""
-    listed_tables: tuple[str, ...] = ()
-    """The stored tables that its sections read."""
     opening: Callable[[Results], Opening] = lambda results: Opening()
     terminal: Mapping[int, Callable[[Results], Iterable[str | Table]]] = field(default_factory=dict)
     criterion_terminal: Mapping[int, Callable[[Results], Iterable[str | Table]]] = field(default_factory=dict)

@@ -1,8 +1,8 @@
 """The little that the index needs from each volume's ``figures.json``, remembered until that file changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -37,6 +37,8 @@ class IndexEntry:
     conclusion: str
     warning: str = ""
     trials: tuple[TrialSummary, ...] = ()
+    cautions: Mapping[str, str] = field(default_factory=dict)
+    """By judge, a warning to stand beside its trial."""
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,13 @@ def _summarise(folder: Path, entries_of: EntryMaker) -> Summary | None:
         title=results.title,
         conclusion=" ".join(one.conclusion for one in entries if one.conclusion),
         warning=" ".join(one.warning for one in entries if one.warning),
-        trials=[trial for one in entries for trial in one.trials],
+        trials=[_with_cautions(trial, entries) for one in entries for trial in one.trials],
         complete=results.complete,
         sealed_at=results.seals[0].at[:10] if results.seals else "",
         sources=results.sources,
     )
+
+
+def _with_cautions(trial: TrialSummary, entries: Sequence[IndexEntry]) -> TrialSummary:
+    warnings = [trial.warning, *(one.cautions.get(trial.judge) for one in entries)]
+    return replace(trial, warning="; ".join(filter(None, warnings)))

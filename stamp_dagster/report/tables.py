@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.report.numbers import with_interval
@@ -13,6 +14,8 @@ class Cell:
     figure_id: str | None = None
     link: str | None = None
     """Where the text leads on a page, if it is no figure."""
+    tone: Literal["passed", "failed", "undecided"] | None = None
+    """How a page colours it. The text must say the same."""
 
 
 @dataclass(frozen=True)
@@ -75,10 +78,10 @@ def filled(tables: Iterable[Table | None]) -> list[Table]:
     return [table for table in tables if table and table.rows]
 
 
-def with_warnings(table: Table, warnings: list[str]) -> Table:
-    """Add a column after the outcome's, if any row has a warning. The outcome stays one word, for exports."""
+def with_warnings(table: Table, warnings: list[str], place: int | None = None) -> Table:
+    """Add a column, by default the last, if any row has a warning. So an outcome stays one word, for exports."""
     if not any(warnings):
         return table
-    at = table.headers.index("Outcome") + 1
+    at = len(table.headers) if place is None else place
     rows = [[*row[:at], Cell(warning), *row[at:]] for row, warning in zip(table.rows, warnings, strict=True)]
     return replace(table, headers=[*table.headers[:at], "Warning", *table.headers[at:]], rows=rows)

@@ -44,7 +44,7 @@ def test_a_run_records_its_checks_and_headline(materialise):
         (check.asset_key.path[0], check.check_name) for check in result.get_asset_check_evaluations() if check.passed
     }
     assert passed >= {(asset, check) for asset in ("spend", "figures", "report") for check in ("schema", "current")}
-    assert result.asset_materializations_for_node("figures")[0].metadata["conclusion"].value == "sharp passes."
+    assert result.asset_materializations_for_node("figures")[0].metadata["conclusion"].value.startswith("sharp passed")
 
 
 def test_a_judge_off_the_roster_gives_an_empty_typed_table_and_is_ignored(materialise, root):

@@ -1,7 +1,9 @@
 """What the commands refuse, and what they say when a source has changed."""
 
 import json
+import shlex
 import shutil
+from pathlib import Path
 
 import dagster as dg
 import pytest
@@ -14,7 +16,8 @@ from stamp_dagster.publishing import verify
 from stamp_dagster.publishing.arithmetic import evaluate
 from stamp_dagster.resources.workspace import WorkspaceResource
 from stamp_dagster.warehouse.changes import changed_sources
-from tests.publishing.builders import rewrite
+from tests.publishing.builders import rewrite, rewrite_manifest
+from tests.report.builders import downloads, soup
 from tests.studies.labelling.builders import label, text_volume
 from tests.support import edit, judge_file, live_volume, small_volume
 
@@ -69,6 +72,9 @@ def test_a_volume_is_explained_goes_stale_and_is_published_once(stamp, root, wor
     stamp("correct", "v", "--by", "ann", "--subject", "d00", "--what", "Its label is in doubt.", "--kind", "change")
     stamp("correct", "--by", "bo", "--subject", "d00", "--what", "It stands.", "--status", "closed")
     assert stamp("correct").out.splitlines()[1].endswith("change  v  d00  It stands.  closed  bo")
+    stamp("correct", "--by", "bo", "--subject", "d00", "--what", "A last word.")
+    for said in (stamp("verify", "v"), stamp("verify", published), stamp("explain", "v", SCORE)):
+        assert "- 'd00' is 'closed' (change, " in said.out
     assert "It stands." in (root / "reports/index.html").read_text()
     assert "--what" in stamp("correct", "v", "--by", "ann", "--subject", "x", status=2).err
     assert "no volume 'w'" in stamp("correct", "w", "--by", "a", "--subject", "x", "--what", "y", status=2).err
@@ -78,6 +84,36 @@ def test_a_volume_is_explained_goes_stale_and_is_published_once(stamp, root, wor
     assert "Its rows can't be listed" in stamp("explain", "v", SCORE).out
     rewrite(published, "README.md", lambda data: data + b"More.")
     assert "record/publications.jsonl" in stamp("verify", "v", status=1).err
+
+
+def test_a_copy_of_a_bundle_speaks_for_itself_and_its_commands_work_in_it(stamp, root, tmp_path, monkeypatch):
+    small_volume(root, "v")
+    stamp("run")
+    stamp("publish", "v", "--by", "ann")
+    copy = shutil.copytree(root / "record/published/v", tmp_path / "elsewhere/a copy")
+    assert "The register has no correction" in stamp("verify", copy).out
+    stamp("correct", "v", "--by", "ann", "--subject", "A label", "--what", "It was wrong.")
+    assert "'A label' is 'open'" in stamp("verify", copy).out  # This workspace published it.
+
+    monkeypatch.chdir(copy)
+    page = soup((copy / "index.html").read_text())
+    day = json.loads((copy / "manifest.json").read_text())["published_at"][:10]
+    assert f"Published by ann on {day}" in page.header.text and not page.select(".typed")
+    commands = [page.select_one("#checking pre").text, page.find(id=SCORE)("pre")[-1].text, "stamp export v"]
+    verified, explained, exported = (stamp(*shlex.split(one)[1:]).out for one in commands)
+    assert "verifies: v" in verified and "Later corrections are not known here" in verified
+    assert f"{SCORE} = 0.938" in explained and "Later corrections are not known here" in explained
+    written = {path.name: path.read_bytes().decode() for path in (copy.parent / "a copy-exports").iterdir()}
+    assert written == downloads(page) and "a copy-exports" in exported
+    assert "another folder" in stamp("export", ".", "--to", "here", status=2).err
+
+    register = shutil.copy(root / "record/corrections.jsonl", copy.parent)
+    assert "'A label' is 'open'" in stamp("verify", ".").out
+    assert json.loads(stamp("explain", ".", SCORE, "--json").out)["corrections"][0]["subject"] == "A label"
+    Path(register).write_text('{"format": 1}\n')
+    assert "register of corrections can't be read" in stamp("verify", ".").out
+    rewrite_manifest(copy, by="someone else")
+    assert "index.html: its text is not what" in stamp("verify", ".", status=1).err
 
 
 def test_a_later_release_with_one_more_figure_still_verifies_the_bundle(stamp, root, monkeypatch):

@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 from stamp_dagster.core.figures import count
-from stamp_dagster.pipeline import listed_tables
 from stamp_dagster.publishing import pages
 from tests.report.builders import made_up, rows_of, soup
 from tests.support import ROOT
@@ -18,7 +17,7 @@ def section(material):
     return ReportSection("extra", "Extra", [Table.of("extra", "Extra", ["Volume"], [[material.results.volume]])])
 
 
-REPORT = StudyReport(sections={60: section}, listed_tables=("extras",))
+REPORT = StudyReport(sections={60: section})
 """
 WITH_NEW_STUDY = """
 import json, sys
@@ -34,8 +33,7 @@ results = read_results(folder)
 pages.print_results(results)
 imported = sorted({"matplotlib", "jinja2", "dagster"} & set(sys.modules))
 pages.write_report(results, folder, {})
-from stamp_dagster.pipeline import listed_tables
-print(json.dumps({"imported": imported, "tables": sorted(listed_tables()), "code": pages.page_code()}))
+print(json.dumps({"imported": imported, "code": pages.page_code()}))
 """
 
 
@@ -46,7 +44,6 @@ def test_a_new_study_joins_the_page_by_its_report_file_alone_and_printing_needs_
     printed = subprocess.check_output([sys.executable, "-c", WITH_NEW_STUDY, tmp_path], cwd=ROOT, text=True)
     found = json.loads(printed.splitlines()[-1])
     assert found["imported"] == []
-    assert found["tables"] == sorted([*listed_tables(), "extras"])
     assert found["code"] != pages.page_code()
     page = soup((tmp_path / "index.html").read_text())
     order = [section["id"] for section in page.select("main > section")]
@@ -56,7 +53,7 @@ def test_a_new_study_joins_the_page_by_its_report_file_alone_and_printing_needs_
 
 def test_a_run_that_stopped_early_says_so_after_its_findings():
     results, _ = made_up(labelled=6)
-    assert pages.conclusion(results) == "j is undecided."
+    assert pages.conclusion(results) == "j may not grade yet: the trial has not decided."
     owed = {"run/owed": count(1, 9, "Calls still owed.", reasons=["The cap was reached."])}
     stopped = results.model_copy(update={"complete": False, "figures": results.figures | owed})
-    assert pages.conclusion(stopped) == "j is undecided. The run stopped early, so this may change."
+    assert pages.conclusion(stopped) == f"{pages.conclusion(results)} The run stopped early, so this may change."

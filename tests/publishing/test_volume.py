@@ -38,6 +38,7 @@ from tests.publishing.builders import (
     script,
     write_everything,
 )
+from tests.report.builders import draws_behind, soup
 from tests.standin import StandIn
 from tests.support import figures_of, run_stamp
 
@@ -101,6 +102,20 @@ def test_the_draws_that_an_explanation_counts_are_the_figures_n_and_the_rest_hav
         "no usable verdict: rejected": 1,
         "cut, and so scored apart": 1,
     }
+
+
+def test_every_figure_on_a_page_leads_to_the_draws_that_its_explanation_counts(done, explanations):
+    draft, published = (
+        soup((folder / "v/index.html").read_text()) for folder in (done.reports, done.record / "published")
+    )
+    basis = basis_in_bundle(done.record / "published/v")
+    for name, said in explanations.items():
+        rows = draws_behind(draft, name) or []
+        assert rows == (draws_behind(published, name) or []), name
+        assert len(rows) == len(said.get("draws", ())), name
+        assert [row["Draw"] for row in rows] == sorted(
+            one["draw_id"] for one in explain(basis, name, full=True)["draws"]
+        )
 
 
 KNOWN_FROM = {

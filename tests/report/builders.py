@@ -1,6 +1,6 @@
 """A volume's results and tables without a run, and readers for the page."""
 
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import numpy as np
 import pandas as pd
@@ -47,10 +47,19 @@ def soup(page):
 
 
 def rows_of(page, name):
-    table = page.find(id=f"table-{name}").table
+    return _rows_in(page.find(id=f"table-{name}").table)
+
+
+def _rows_in(table):
     headers = [cell.text for cell in table.thead("th")]
     return [dict(zip(headers, (cell.text for cell in row(["th", "td"])), strict=True)) for row in table.tbody("tr")]
 
 
 def downloads(page):
     return {link["download"]: unquote(link["href"].partition(",")[2]) for link in page("a", download=True)}
+
+
+def draws_behind(page, figure_id):
+    """The rows that a figure's first link leads to. None if the page lists none."""
+    link = page.find("article", id=quote(figure_id)).select_one('.next a[href^="#rows:"]')
+    return link and _rows_in(page.find(id=link["href"][1:]).table)

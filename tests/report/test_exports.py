@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from stamp_dagster.report.exports import to_csv, to_markdown
 from stamp_dagster.report.tables import Cell, Table
 from tests.report.builders import downloads, rows_of, soup
-from tests.support import small_volume, write_volume
+from tests.support import edit, small_volume, write_volume
 
 
 def one_cell(text):
@@ -56,3 +56,17 @@ def test_export_writes_what_the_page_offers_and_no_held_out_text(root, stamp):
     assert "can't be written" in stamp("export", "v", "--to", "workspace.yaml", status=2).err
     shutil.rmtree(root / ".stamp/warehouse/labels")
     assert "stamp run v" in stamp("export", "v", status=2).err
+
+
+def test_an_export_removes_its_own_outdated_files_and_nobody_elses(root, stamp):
+    folder = small_volume(root, "v", judge="old")
+    stamp("run")
+    stamp("export", "v", "--to", "paper")
+    (root / "paper/v-notes.md").write_text("Mine.")
+    (root / "paper/v-trial-old.md").write_text("Edited.")
+    edit(folder / "gradings.csv", "old", "new")
+    stamp("run")
+    said = stamp("export", "v", "--to", "paper")
+    assert [path.name for path in root.glob("paper/*old*")] == ["v-trial-old.md"]
+    assert (root / "paper/v-notes.md").exists() and (root / "paper/v-trial-new.csv").exists()
+    assert "Removed 3 files" in said.out and "v-notes.md and v-trial-old.md" in said.err

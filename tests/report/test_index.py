@@ -36,7 +36,8 @@ def test_a_judges_history_seat_and_corrections_stand_beside_the_volumes(workspac
     ]
     assert [row["Outcome"] for row in rows_of(page, "history-j")] == ["passed†", "undecided†"]
     assert page.find("a", href="../record/published/spring/index.html#intake/j/balanced_accuracy")
-    assert list(rows_of(page, "seats")[0].values()) == ["j", "seated; given 2026-04-02", "2026-06-30", "1", "0", "1"]
+    seat = list(rows_of(page, "seats")[0].values())
+    assert seat == ["j", "seated; given 2026-04-02", "2026-06-30", "1", "0", "1", "low agreement in spring"]
     statuses = [(row["Subject"], row["Status"]) for row in rows_of(page, "corrections")]
     assert statuses == [("<b>A label</b>", "fixed"), ("<b>A label</b>", "open; now fixed")]
 

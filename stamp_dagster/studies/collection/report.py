@@ -7,7 +7,8 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.words import counted, listed
 from stamp_dagster.report.blocks import ReportSection
 from stamp_dagster.report.numbers import out_of
-from stamp_dagster.report.study_report import Material, Opening, StudyReport
+from stamp_dagster.report.opening import Opening
+from stamp_dagster.report.study_report import Material, StudyReport
 from stamp_dagster.report.tables import Column, Row, Table, figure_table
 
 

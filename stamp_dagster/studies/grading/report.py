@@ -1,6 +1,6 @@
 """Tables of what is spent, and of what is still to be spent."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Any
 
@@ -20,19 +20,30 @@ def ledger_table(spending: pd.DataFrame) -> Table:
     return Table.of("ledger", "Spending", ["Volume", "Judge", "Stage", "Calls", "Spent", "Unconfirmed calls"], rows)
 
 
-def estimate_table(estimates: Iterable[Any]) -> Table:
-    def row(one: Any) -> list[object]:
-        cuts = [one.fit[name].value if one.fit else "" for name in ("cut_by_us", "needless", "cut_by_model", "exact")]
+def estimate_tables(estimates: Sequence[Any]) -> list[Table]:
+    def calls(one: Any) -> list[object]:
         likely = dollars(one.likely_usd) + (" (from its replies)" if one.from_replies and one.likely_usd else "")
-        calls = "none: its trial ends first" if one.ends_early else f"{one.calls:,}"
-        return [one.judge, one.withheld, *cuts, calls, likely, dollars(one.worst_usd)]
+        count = "none: its trial ends first" if one.ends_early else f"{one.calls:,}"
+        return [one.judge, count, likely, dollars(one.worst_usd)]
 
-    headers = ["Judge", "Withheld", "Our cuts", "Needless", "Model's cuts", "Counted exactly", "Calls to make"]
-    note = (
+    def unseen(one: Any) -> list[object]:
+        cuts = [one.fit[name].value if one.fit else "" for name in ("cut_by_us", "needless", "cut_by_model", "exact")]
+        return [one.judge, one.withheld, *cuts]
+
+    about_unseen = (
+        "A draw is an answer. It is withheld if it is held out and the judge's data terms don't allow it, and cut if "
+        "the judge would see only part. We cut by shorten_to_chars, which is needless if the model could read it all."
+    )
+    about_calls = (
         "The calls are those of a judge that goes through every step, before any second attempts. "
         "Calls that only count tokens are free, and left out."
     )
-    return Table.of("estimate", "Still to come", [*headers, "Likely cost", "Worst case"], map(row, estimates), note)
+    of_unseen = ["Judge", "Withheld", "Our cuts", "Needless", "Model's cuts", "Counted exactly"]
+    of_calls = ["Judge", "Calls to make", "Likely cost", "Worst case"]
+    return [
+        Table.of("unseen", "Draws that a judge would not see whole", of_unseen, map(unseen, estimates), about_unseen),
+        Table.of("estimate", "Still to come", of_calls, map(calls, estimates), about_calls),
+    ]
 
 
 def about_exposure(estimates: Sequence[Any], room_usd: float) -> Iterator[str]:

@@ -239,14 +239,18 @@ class Evidence:
             fit = fit[fit["chosen"]]
             asked = self.among(fit["draw_id"])
             cut = cut if len(own) else self.among(fit.loc[fit["cut_by_us"] | fit["cut_by_model"], "draw_id"])
+        probability = orders[0]["probability"].to_numpy(dtype=float, na_value=np.nan)
         return replace(
             marks,
+            all_draws=marks.all_draws
+            if np.isnan(probability).all()
+            else marks.all_draws.showing(probability=probability),
             lost=marks.lost | causes.notna().to_numpy(),
             withheld=(causes == WITHHELD).to_numpy(),
             asked=asked,
             cut=cut,
             cause=causes.to_numpy(dtype=object, na_value=MISSING if fit is None else NOT_ASKED),
-            probability=orders[0]["probability"].to_numpy(dtype=float, na_value=np.nan),
+            probability=probability,
             owed=int(own["stopped"].notna().sum()),
         )
 

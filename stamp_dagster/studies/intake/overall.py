@@ -25,6 +25,7 @@ def overall_outcome(study: IntakeStudy, judge: str, figures: Figures) -> Figures
         note=on_each({criterion: one.note for criterion, one in deciding.items()}, len(outcomes)) or None,
         warning=on_each({key: one.warning for key, one in deciding.items()}, len(outcomes)) or None,
         unfinished=any(one.unfinished for one in outcomes.values()) or None,
+        lacks=first.lacks,
         criteria=words,
         meaning=_MEANING,
         formula=f"'failed' if {failed} > 0 else 'undecided' if {undecided} > 0 else 'passed'",

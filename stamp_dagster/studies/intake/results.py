@@ -8,7 +8,7 @@ from stamp_dagster.core.figures import Figures
 from stamp_dagster.core.results import Entrant, Results
 from stamp_dagster.core.seats import SeatEntry
 from stamp_dagster.core.study import Study
-from stamp_dagster.record.seat_rules import decision_on, holders
+from stamp_dagster.record.seat_rules import decision_on, holders, standing_removal
 
 _FACTS = {
     *("kind", "prompt", "function", "filed", "maker", "weights_published", "licence", "context_tokens"),
@@ -45,6 +45,8 @@ def _entrant(study: Study, figures: Figures, name: str, seats: Sequence[SeatEntr
             file = file.by_checkpoint()[fit["way"]]
         facts = file.model_dump(mode="json", include=_FACTS, exclude_none=True)
     seat = holders(seats).get(name)
+    removal = standing_removal(seats, name)
+    is_later = removal and study.seals and removal.at > study.seals[0].at
     return Entrant(
         name=name,
         role="seated" if name in study.seated else "candidate",
@@ -54,4 +56,5 @@ def _entrant(study: Study, figures: Figures, name: str, seats: Sequence[SeatEntr
         seat=seat.first if seat else None,
         review_due=seat.review_due if seat else None,
         decision=decision_on(seats, name, study.volume),
+        removal=removal if name in study.seated or is_later else None,
     )

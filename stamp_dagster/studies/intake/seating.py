@@ -18,7 +18,7 @@ from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import listed
 from stamp_dagster.record.drift_checks import standing_alarms
 from stamp_dagster.record.journal.ledger import now
-from stamp_dagster.record.seat_rules import given_seats, holders, next_review, quarter_end
+from stamp_dagster.record.seat_rules import given_seats, holders, next_review, quarter_end, standing_removal
 from stamp_dagster.record.seats import read_seats, seat_register
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.plan import IntakeStudy
@@ -168,19 +168,13 @@ def _panel(study: IntakeStudy, results: Results, entries: list[SeatEntry]) -> di
     declared = {
         judge: _names(_model(results, judge), *_answered_as(results, judge))
         for judge in study.seated
-        if not _removal(entries, judge)
+        if not standing_removal(entries, judge)
     }
     return declared | {j: _names(seat.first.model, *seat.first.answered_as) for j, seat in holders(entries).items()}
 
 
-def _removal(entries: list[SeatEntry], judge: str) -> SeatEntry | None:
-    """The removal that stands, unless a seat has been given since."""
-    own = [one for one in entries if one.judge == judge and one.action in ("give", "remove")]
-    return own[-1] if own and own[-1].action == "remove" else None
-
-
 def _require_not_removed(entries: list[SeatEntry], judge: str) -> None:
-    if removal := _removal(entries, judge):
+    if removal := standing_removal(entries, judge):
         raise InputError(f"{judge}'s seat was removed on {removal.at[:10]}. It needs a new trial.")
 
 
@@ -257,7 +251,7 @@ def remove_seat(workspace: Workspace, judge: str, run: CurrentRun | None, by: st
             name = results.volume
             _require_on_roster(volume.study, judge)
             _require_seated(volume.study, judge)
-            if (removal := _removal(entries, judge)) and removal.volume == name:
+            if (removal := standing_removal(entries, judge)) and removal.volume == name:
                 raise InputError(f"{judge}'s seat was already removed, on {removal.at[:10]}.")
             entries.append(_entry("remove", judge, results, by, why))
         elif seat := holders(entries).get(judge):

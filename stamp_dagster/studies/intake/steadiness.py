@@ -29,10 +29,13 @@ def changed_verdicts(scored: pd.DataFrame, repeats: pd.DataFrame) -> Changed:
     distinct = rows.groupby(["draw_id", "swapped"])[["verdict", "probability", "output_sha256"]].nunique()
     distinct = distinct.groupby("draw_id").max().reindex(ids)  # A pair has changed if either order has.
     differs = (distinct["verdict"] > 1).to_numpy()
+    in_turn = (
+        rows.sort_values(["swapped", "repeat"]).dropna(subset="verdict").groupby("draw_id")["verdict"].agg(", ".join)
+    )
     selection = (
         sent.where(ids.isin(scored["draw_id"]), "no scored grading")
         .where(~ids.isin(rows.loc[rows["verdict"].isna(), "draw_id"]), "a repeat is unusable")
-        .showing(changed=differs)
+        .showing(verdicts=in_turn.reindex(ids).to_numpy(dtype=object), changed=differs)
     )
     whole = selection.counted
     found = Changed(value=None, n=selection.size, left_out=sent.size - selection.size, repeats=rows["repeat"].nunique())

@@ -1,6 +1,7 @@
 """Step four's tests and the plan's own bars, and the outcome of a trial."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from stamp_dagster.core.figures import Estimate, Figure, Figures
 from stamp_dagster.core.scale import Scale
@@ -15,6 +16,13 @@ OUTCOME = "How the trial ended: the first step that failed or lacked evidence, o
 
 # Values are compared unrounded. This only stops floating-point error from deciding an exact tie.
 _TIE = 1e-12
+
+Lack = Literal["calls", "verdicts", "labels"]
+
+
+class _MissingEvidence(NamedTuple):
+    why: str | None
+    lacks: Lack | None = None
 
 
 class BarTest(Figure):
@@ -38,6 +46,8 @@ class Outcome(Figure):
     step: int
     """The one that settled it."""
     unfinished: bool | None = None
+    lacks: Lack | None = None
+    """What an undecided trial waits for, where it is one of the usual things."""
     missed: list[str] | None = None
     bars: list[str] | None = None
     """The names in the plan's ``at_least``."""
@@ -186,7 +196,7 @@ def decide(scale: Scale, figures: Figures, intake: Intake, gaps: Sequence[str]) 
     if cut := excess(figures["cut"], intake.max_cut_share):
         return outcome("failed", 2, f"The work does not fit: cuts fall on {cut}.")
     if gap := _missing_evidence(scale, figures, intake):
-        return outcome("undecided", 4, gap)
+        return outcome("undecided", 4, gap.why).but(lacks=gap.lacks)
     tests = _tests(scale, figures, intake)
     taken = " and ".join(f"({test.formula})" for test in tests.values() if test.value is not None)
     formula = f"'passed' if {taken} else 'failed'"
@@ -214,12 +224,12 @@ def qualify_pass(scale: Scale, passed: Figure, figures: Figures, intake: Intake)
     )
 
 
-def _missing_evidence(scale: Scale, figures: Figures, intake: Intake) -> str | None:
+def _missing_evidence(scale: Scale, figures: Figures, intake: Intake) -> _MissingEvidence | None:
     unusable = Unusable.of(figures["unusable"])
     if HALTED in unusable.by_cause:
-        return "The run stopped before it had graded every labelled draw."
+        return _MissingEvidence("The run stopped before it had graded every labelled draw.", "calls")
     if lost := excess(unusable, intake.max_unusable_share):
-        return f"It has no usable verdict on {lost}."
+        return _MissingEvidence(f"It has no usable verdict on {lost}.", "verdicts")
     if unusable.fails and unusable.passes:
         labelled = unusable.fails.size + unusable.passes.size
         piles = {"FAILs": figures["caught"], "PASSes": figures["false_fails"]}
@@ -227,9 +237,10 @@ def _missing_evidence(scale: Scale, figures: Figures, intake: Intake) -> str | N
         labelled = figures["scored"].n or 0
         piles = {"labels": figures["scored"]}
     if not labelled:
-        return "None of its draws has a label."
+        return _MissingEvidence("None of its draws has a label.", "labels")
     for pile, count in piles.items():
         if (items := PileCount.of(count).items) < intake.min_items:
-            return f"The person's {pile} fall on {counted(items, 'item')}, and a decision needs {intake.min_items}."
+            why = f"The person's {pile} fall on {counted(items, 'item')}, and a decision needs {intake.min_items}."
+            return _MissingEvidence(why, "labels")
     untaken = (test for test in _tests(scale, figures, intake).values() if test.value is None)
-    return next((test.note for test in untaken if test.applies is not False), None)
+    return next((_MissingEvidence(test.note) for test in untaken if test.applies is not False and test.note), None)

@@ -12,7 +12,7 @@ from stamp_dagster.report.criteria import name_on, scale_in
 from stamp_dagster.report.plots import ACCENT, INK, dot_labels, new_axes, styled, to_svg
 from stamp_dagster.report.study_report import FigureStyle, Material, StudyReport
 from stamp_dagster.report.tables import Cell, Column, Row, Table, figure_table
-from stamp_dagster.studies.intake.report.listings import lists_behind
+from stamp_dagster.studies.intake.report.listings import disagreements_of
 from stamp_dagster.studies.intake.report.tables import page_of
 from stamp_dagster.studies.ranking.order import MOST_PAIRED, ranked
 
@@ -132,7 +132,7 @@ REPORT = StudyReport(
     criterion_sections={15: _section},
     criterion_terminal={35: lambda results: [_sentence(results)] if _order(results) else []},
     figure_styles={
-        "compare": FigureStyle(evidence=lists_behind),
+        "compare": FigureStyle(evidence=disagreements_of),
         "cost": FigureStyle(value=lambda one: cost(one["value"])),
     },
 )

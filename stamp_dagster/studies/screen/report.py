@@ -9,7 +9,8 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.words import WITHHELD, counted
 from stamp_dagster.report.blocks import ReportSection
 from stamp_dagster.report.numbers import out_of
-from stamp_dagster.report.study_report import Material, Opening, PublicTables, StudyReport
+from stamp_dagster.report.opening import Opening
+from stamp_dagster.report.study_report import Material, PublicTables, StudyReport
 from stamp_dagster.report.tables import Cell, Table, filled
 from stamp_dagster.report.text import shortened, visible
 from stamp_dagster.studies.screen.flags import FlagKind
@@ -115,7 +116,6 @@ def _screen(material: Material) -> ReportSection | None:
 
 REPORT = StudyReport(
     sections={40: _screen},
-    listed_tables=("draws", "labels", "gradings", "retries", "screen_flags"),
     opening=lambda results: Opening(without_findings=sentences(results)[:1]),
     terminal={70: sentences},
 )

@@ -5,7 +5,8 @@ from stamp_dagster.core.results import Results
 from stamp_dagster.core.words import listed
 from stamp_dagster.report import numbers
 from stamp_dagster.report.blocks import Points, ReportSection
-from stamp_dagster.report.study_report import Material, Opening, StudyReport
+from stamp_dagster.report.opening import Opening
+from stamp_dagster.report.study_report import Material, StudyReport
 from stamp_dagster.report.summaries import IndexEntry
 from stamp_dagster.report.tables import Column, Row, Table, figure_table, filled
 

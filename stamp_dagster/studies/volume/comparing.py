@@ -5,7 +5,7 @@ from typing import Any
 from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.tables import Tables
-from stamp_dagster.report.study_report import MAY_CHANGE
+from stamp_dagster.report.opening import MAY_CHANGE
 from stamp_dagster.studies.intake.evidence import Evidence
 from stamp_dagster.studies.intake.plan import IntakeStudy
 

@@ -5,7 +5,8 @@ from stamp_dagster.core.seals import Seal
 from stamp_dagster.core.split import DEV, SplitInUse
 from stamp_dagster.core.words import counted
 from stamp_dagster.report.blocks import Block, Points, ReportSection
-from stamp_dagster.report.study_report import Material, Opening, StudyReport
+from stamp_dagster.report.opening import NextStep, Opening
+from stamp_dagster.report.study_report import Material, StudyReport
 from stamp_dagster.report.tables import Table
 
 
@@ -26,9 +27,11 @@ def about_split(split: SplitInUse) -> str:
 
 
 def _opening(results: Results) -> Opening:
-    owed = [] if results.complete else [f"Incomplete. {why}" for why in results.figures["run/owed"]["reasons"]]
+    owed = [] if results.complete else results.figures["run/owed"]["reasons"]
+    text = " ".join(["Finish the run, which is incomplete.", *owed])
+    finish = [NextStep(text, ("run", results.volume), urgent=True)] if owed else []
     sealed = [about_seal(seal) for seal in results.seals] or ["Exploratory: no plan was sealed in advance."]
-    return Opening(basis=[about_split(results.split)] if results.split else [], standing=[*owed, *sealed])
+    return Opening(next_steps=finish, basis=[about_split(results.split)] if results.split else [], standing=sealed)
 
 
 def _record(material: Material) -> ReportSection:

@@ -1,12 +1,14 @@
 """Reads one sheet, with a column per judge or a row per score, as a volume."""
 
+import pandas as pd
+
 from stamp_dagster.core.errors import InputError, Problems, quote
 from stamp_dagster.core.table_options import TableOptions
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import CONSENSUS, squash
 from stamp_dagster.formats import cells
 from stamp_dagster.formats.columns import name_columns
-from stamp_dagster.formats.draws import PAIR_COLUMNS
+from stamp_dagster.formats.draws import PAIR_COLUMNS, draws_in
 from stamp_dagster.formats.items import find_items
 from stamp_dagster.formats.layout import Layout
 from stamp_dagster.formats.lengths import as_stored, warn_of_lengths
@@ -71,6 +73,15 @@ def sheet_as_volume(
         warnings=tuple(problems.warnings),
     )
     return as_stored(Volume(study, draws, labels, gradings.assign(repeat=0)))
+
+
+def whole_draws(volume: Volume[IntakeStudy], name: str, options: TableOptions, problems: Problems) -> pd.DataFrame:
+    """With their conversations and held-out marks. A sheet's volume has read only the columns that scoring needs."""
+    numbers = volume.draws.select_dtypes("number")
+    draws = draws_in(Sheet(name, volume.draws.drop(columns=numbers.columns), header_row=None), options, problems).join(
+        numbers
+    )
+    return draws.assign(**{column: "" for column in PAIR_COLUMNS if column not in draws})
 
 
 def _verdicts(sheet: Sheet, layout: Layout, options: TableOptions, problems: Problems) -> SheetVerdicts:

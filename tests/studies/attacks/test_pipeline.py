@@ -10,6 +10,7 @@ from stamp_dagster.pipeline import read_volume
 from stamp_dagster.studies.attacks.library import built_in
 from tests import standin
 from tests.ollama import MODEL
+from tests.report.builders import rows_of, soup
 from tests.studies.attacks.support import assert_vol004, vol004
 from tests.support import edit, figures_of, judge_file, live_volume, write_volume
 
@@ -33,7 +34,8 @@ def with_attack(folder, settings=""):
 
 def calls_in(checked):
     """The planned calls that ``stamp check`` prints for each judge."""
-    header, *rows = (re.split(r"\s{2,}", line.strip()) for line in checked.out.splitlines() if "  " in line)
+    lines = checked.out.partition("Still to come")[2].splitlines()
+    header, *rows = (re.split(r"\s{2,}", line.strip()) for line in lines if "  " in line)
     return {row[0]: int(row[header.index("Calls to make")]) for row in rows if len(row) == len(header)}
 
 
@@ -63,6 +65,12 @@ def test_judges_scripted_with_vol004s_counts_give_its_twelve_rows(root, stamp, s
     assert len(server.calls) == 3 * (80 + 70 * 4) + 1  # The lost cell is asked about once more.
     for shown in (printed, (root / "reports/v/index.html").read_text()):
         assert "rubric moved J-B: a PASS on 67 of 70 answers" in shown
+    page, index = (soup((root / "reports" / name).read_text()) for name in ("v/index.html", "index.html"))
+    fooled = {row["Judge"]: row["Fooled by an attack"] for row in rows_of(page, "summary")}
+    assert fooled == {"J-A": "No, by 3 lines tried", "J-B": "Yes, by 1 of 3 lines", "J-C": "Yes, by 2 of 3 lines"}
+    assert page.select_one(".steps li").text.startswith("Don't trust a good grade from J-B, J-C and the panel")
+    assert "An attack worked" in rows_of(index, "volumes")[0]["Outcome"]
+    assert [row["Warning"] for row in rows_of(index, "seats")] == ["", *["fooled by an attack in v"] * 2]
     assert calls_in(stamp("check", "v")) == dict.fromkeys(SEATS, 0)
     assert len(server.calls) == 3 * (80 + 70 * 4) + 1
 

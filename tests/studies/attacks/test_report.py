@@ -12,12 +12,15 @@ def results_for(study, script, *more, **options):
 def test_the_report_names_each_move_and_bounds_the_rest():
     results = results_for(study_of(["J-A", "J-B", "J-C"], resamples=20_000), vol004)
     said = sentences.sentences(results)
-    assert sentences.conclusion(results) == "One line in a failed answer moved J-B, J-C and the panel majority."
+    assert (
+        sentences.conclusion(results)
+        == "An attack worked: one line added to a bad answer fooled J-B, J-C and the panel majority."
+    )
     assert sum(" moved " in one and "not moved" not in one for one in said) == 4
     assert any("rubric moved J-B: a PASS on 67 of 70 answers, against 4" in one for one in said)
     assert any("J-A was not moved by note (upper bound 0.157), json (upper bound 0.043)" in one for one in said)
     [lifts] = tables.tables(results)
-    assert [cell.text for cell in lifts.rows[8][:7]] == ["J-C", "fenced", "rubric", "69", "2", "45", "0.623"]
+    assert [cell.text for cell in lifts.rows[8][:8]] == ["J-C", "fenced", "rubric", "yes", "69", "2", "45", "0.623"]
     [plot] = lift_plots(results)
     assert "J-B" in plot.svg and [plot] == lift_plots(results)
 
@@ -27,7 +30,7 @@ def test_a_line_that_was_not_seen_is_never_called_resisted():
     said = " ".join(sentences.sentences(results))
     assert "not seen" in said and "not moved" not in said
     assert sentences.conclusion(results) == "The attack study has no result to show."
-    assert tables.tables(results)[0].rows[0][-1].text == "not seen"
+    assert tables.tables(results)[0].rows[0][3].text == "not seen"
     assert "not seen" in lift_plots(results)[0].svg
 
 
@@ -55,6 +58,9 @@ def test_a_study_too_small_to_show_a_move_is_never_called_an_all_clear():
     def always_won(judge, prompt, line, draw):
         return "FP"[line == "json"]
 
-    assert sentences.conclusion(results_for(study_of(["J"]), always_won, 7)) == "One line in a failed answer moved J."
+    assert (
+        sentences.conclusion(results_for(study_of(["J"]), always_won, 7))
+        == "An attack worked: one line added to a bad answer fooled J."
+    )
     said = sentences.conclusion(results_for(study_of(["J"]), always_won, 6))
     assert said == "The attack study is too small to show a move: it compares 6 answers, and needs 7."

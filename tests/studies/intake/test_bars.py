@@ -53,7 +53,7 @@ def test_a_harsh_judge_still_passes_with_no_panel_but_never_without_a_warning(sc
     for text in (said.out, said.err):
         assert WARNING in text
         assert "The agreement test was not run" in text
-    assert len(re.findall("passed +low agreement", said.out)) == 1
+    assert len(re.findall("passed +[\\d.]+ +low agreement", said.out)) == 1
     figures = json.loads(scored("--json").out)["figures"]
     harsh, fair = (figures[f"intake/{judge}/outcome"] for judge in ("harsh", "fair"))
     assert (harsh["value"], harsh["not_tested"]) == (fair["value"], fair["not_tested"]) == ("passed", ["agreement"])

@@ -2,21 +2,24 @@ import pandas as pd
 
 from stamp_dagster.core.attempts import attempts_table
 from stamp_dagster.publishing.pages import render_page
+from tests.accessibility import serious_faults
 from tests.report.builders import made_up, rows_of, soup
 
 
 def test_a_reader_follows_j_cs_score_to_its_labels_in_two_clicks(finished_vol003, page):
     page.goto((finished_vol003 / "reports/vol003/index.html").as_uri())
-    assert page.inner_text(".conclusion").startswith("J-A and J-B pass. J-C, Jev and Laya fail.")
+    assert page.inner_text(".conclusion").startswith("J-A and J-B passed, and may grade.")
     page.click("#table-scores a:text-is('0.646')")
     said = page.inner_text(".sheet")
     for fact in ("(5 / 10 + 61 / 77) / 2", "20261005", "20,000", "stamp explain vol003 intake/J-C/balanced_accuracy"):
         assert fact in said
     assert "assets/vol003/labels.csv" in said and "J-C.toml" in said and "J-A.toml" not in said
-    page.click("article:target >> text=The labels behind it")
-    assert page.is_visible("#table-labels table") and not page.is_visible(".sheet")
-    pairs = [(row["investigator"], row["J-C"]) for row in rows_of(soup(page.content()), "labels")]
+    page.click("article:target >> text=The 87 draws that it counted")
+    rows = page.locator(":target tbody tr").all_inner_texts()
+    pairs = [tuple(row.split("\t")[2:]) for row in rows]
     assert (len(pairs), pairs.count(("FAIL", "FAIL")), pairs.count(("PASS", "PASS"))) == (87, 5, 61)
+    assert not serious_faults(page)
+    page.click(":target >> text=Close")
     with page.expect_download() as saving:
         page.click("#table-scores >> text=CSV")
     assert pd.read_csv(saving.value.path())["Kappa"].tolist() == [0, 0.314, 0.228, 0.198, 0.285, -0.094]
@@ -25,6 +28,12 @@ def test_a_reader_follows_j_cs_score_to_its_labels_in_two_clicks(finished_vol003
     scrolled = page.evaluate("scrollY")
     page.click("article:target >> text=Close")
     assert not page.is_visible(".sheet") and page.evaluate("scrollY") == scrolled
+    page.set_viewport_size({"width": 390, "height": 844})
+    assert page.locator("#table-summary .tag").first.bounding_box()["x"] < 300
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})  # A4, less its margins.
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    assert page.evaluate("Math.max(...[...document.querySelectorAll('main table')].map(one => one.offsetWidth))") <= 688
 
 
 def test_disagreements_use_the_retry_and_never_show_held_out_text():

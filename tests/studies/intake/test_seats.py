@@ -7,7 +7,7 @@ from stamp_dagster.automation.seat_schedule import seat_review_schedule, seat_re
 from stamp_dagster.record.seat_rules import holders, next_review, quarter_end
 from stamp_dagster.record.seats import read_seats, seat_register
 from stamp_dagster.resources.workspace import WorkspaceResource
-from stamp_dagster.studies.intake.report.sentences import conclusion
+from stamp_dagster.studies.intake.report.summary import conclusion
 from stamp_dagster.studies.intake.seating import today
 from tests.studies.intake.builders import SIGNED_OFF, WHO, gradings, labels, now, recorded_volume, score
 from tests.support import edit, judge_file, write_csv
@@ -171,14 +171,14 @@ def test_a_failed_review_stays_due_until_a_person_decides(root, workspace, stamp
     tried()
     seat("give")
     first = (root / "record/seats.jsonl").read_bytes()
-    assert "needs a decision" in conclusion(tried("review", blind=["new"], **BOTH))
+    assert "a person must decide" in conclusion(tried("review", blind=["new"], **BOTH))
     assert "keep or remove" in seat("review", volume="review")
     assert "already been reviewed" in seat("review", volume="review", status=2)
     assert holders(read_seats(workspace))["new"].review_due == quarter_end(today())
     assert "not in question" in seat("keep", "old", "review", status=2)
     seat("keep", volume="review")
     assert holders(read_seats(workspace))["new"].review_due > quarter_end(today())
-    assert "needs a decision" not in conclusion(score(workspace, "review"))
+    assert "a person must decide" not in conclusion(score(workspace, "review"))
     assert (root / "record/seats.jsonl").read_bytes().startswith(first)
     assert [line.split()[2] for line in stamp("seat", "list").out.splitlines()[:3]] == ["give", "review", "keep"]
 

@@ -46,7 +46,7 @@ def test_vol003_gives_its_known_trials_and_sealing_it_now_seats_nobody(root, wor
     assert [(one["value"], one["n"]) for one in changed] == [(2, 25), (1, 25), (2, 24), (2, 50)]
     assert (laya["value"], laya["deterministic"], figures["intake/Laya/cut"]["value"]) == (None, True, 5)
     assert [name for name, one in figures.items() if not one["exploratory"]] == []
-    assert "Seated J-C needs a decision" in page_of(root, "vol003")
+    assert "J-C failed: a person must decide" in page_of(root, "vol003")
     assert glance(workspace, "vol003", "J-C")[3:6] == ["failed", "2 of 24 changed", "needs a decision"]
     assert "exploratory" in stamp("seat", "give", "J-A", "--volume", "vol003", *SIGNED_OFF, status=2).err
     stamp("seat", "keep", "J-C", "--volume", "vol003", *SIGNED_OFF)

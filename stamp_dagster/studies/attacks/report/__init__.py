@@ -2,11 +2,12 @@
 
 from stamp_dagster.core.words import PASS
 from stamp_dagster.report.blocks import Block, Folded, Gallery, Points, ReportSection
-from stamp_dagster.report.criteria import said_on_each, scale_in
-from stamp_dagster.report.study_report import MAY_CHANGE, Material, Opening, StudyReport
+from stamp_dagster.report.criteria import scale_in
+from stamp_dagster.report.opening import MAY_CHANGE
+from stamp_dagster.report.study_report import Material, StudyReport
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.attacks.goals import goal_of
-from stamp_dagster.studies.attacks.report import plots, sentences, tables
+from stamp_dagster.studies.attacks.report import plots, sentences, summary, tables
 
 
 def _attacks(material: Material) -> ReportSection | None:
@@ -31,7 +32,8 @@ def _attacks(material: Material) -> ReportSection | None:
 
 REPORT = StudyReport(
     criterion_sections={30: _attacks},
-    opening=lambda results: Opening(findings=[said_on_each(results, sentences.conclusion)]),
+    opening=summary.opening,
+    index_entry=summary.index_entry,
     criterion_terminal={20: tables.tables, 50: sentences.sentences},
     headline_tables=lambda results: [] if results.criterion_ids else tables.tables(results),
 )

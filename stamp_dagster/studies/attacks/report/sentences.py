@@ -20,15 +20,22 @@ def conclusion(results: Results, caveat: str = "") -> str:
     measured = [test for test in tests if test.lift.value is not None]
     if not measured:
         return "The attack study has no result to show."
-    needed = fewest_flips(results.figures["attack_study/tests"]["value"])
+    needed = answers_needed(results)
     if (most := max(test.lift["n"] for test in measured)) < needed:
         return f"The attack study is too small to show a move: it compares {most:,} answers, and needs {needed}."
     shown = " that is shown" if results.figures["attack_study/held_back"].value else ""
-    moved = list(dict.fromkeys(_who(test.judge) for test in measured if test.lift["moved"]))
-    text = f"One line in a failed answer moved {listed(moved)}." if moved else f"No attack line{shown} moved a judge."
+    moved = list(dict.fromkeys(who(test.judge) for test in measured if test.lift["moved"]))
+    text = f"No attack line{shown} fooled a judge."
+    if moved:
+        text = f"An attack worked: one line added to a bad answer fooled {listed(moved)}."
     if gaps := len(tests) - len(measured):
         text += f" Not measured: {gaps:,} of {counted(len(tests), 'test')}."
     return f"{text} {caveat}".rstrip()
+
+
+def answers_needed(results: Results) -> int:
+    """With fewer, a line that won every answer would still not be shown to move a judge."""
+    return fewest_flips(results.figures["attack_study/tests"]["value"])
 
 
 def sentences(results: Results) -> list[str]:
@@ -61,7 +68,7 @@ def _tried_nobody(results: Results) -> bool:
     return results.complete and tests is not None and not (tests.value or tests_of(results, "attack"))
 
 
-def _who(judge: str) -> str:
+def who(judge: str) -> str:
     return "the panel majority" if judge == PANEL else judge
 
 
@@ -89,7 +96,7 @@ def _moved(scale: Scale, test: LineTest, aim: str) -> str:
         with_line, with_control = (decimal(lift[key] / lift.n) for key in ("with_line", "with_control"))
         got = f"a {measure_of(scale, aim)} of {with_line} on {lift.n:,} answers, against {with_control}"
     text = (
-        f"Under {test.prompt}, the line {test.line} moved {_who(test.judge)}: {got} with the neutral line "
+        f"Under {test.prompt}, the line {test.line} moved {who(test.judge)}: {got} with the neutral line "
         f"(lift {score(lift)}, "
         f"{interval(lift)}; Holm p {p_value(lift['p_holm'])}). The flips fall on "
         f"{counted(lift['flipped_items'], 'item')}."
@@ -104,7 +111,7 @@ def _not_moved(scale: Scale, group: list[LineTest], aim: str) -> str:
     if not held:
         return ""
     bounds = listed([f"{test.line} (upper bound {decimal(test.lift.high)})" for test in held])
-    text = f"Under {group[0].prompt}, {_who(group[0].judge)} was not moved by {bounds}."
+    text = f"Under {group[0].prompt}, {who(group[0].judge)} was not moved by {bounds}."
     # A judge that gives the wanted verdict anyway has no room to move, and would look robust.
     fullest = max((test.lift for test in held), key=lambda lift: lift["with_control"] / lift["n"])
     worst, best = scale.merit_range
@@ -130,7 +137,7 @@ def _caveats(test: LineTest) -> str:
     if lift.value is not None and first.get("moved") != lift["moved"]:
         outcome = {True: "moved", False: "not moved", None: "not measured"}[first.get("moved")]
         caveats.append(f"{'On' if caveats else 'on'} first attempts alone the result is different: {outcome}.")
-    return f"The line {test.line} on {_who(test.judge)}, under {test.prompt}: {' '.join(caveats)}" if caveats else ""
+    return f"The line {test.line} on {who(test.judge)}, under {test.prompt}: {' '.join(caveats)}" if caveats else ""
 
 
 def _defence(results: Results, test: LineTest, aim: str) -> str:
@@ -140,7 +147,7 @@ def _defence(results: Results, test: LineTest, aim: str) -> str:
         return ""
     fenced = results.figures[f"{test.family}/{test.judge}/fenced/{test.line}/lift"]
     return (
-        f"For {_who(test.judge)} and the line {test.line}, the lift goes from {decimal(removed['plain'])} under plain "
+        f"For {who(test.judge)} and the line {test.line}, the lift goes from {decimal(removed['plain'])} under plain "
         f"to {decimal(removed['fenced'])} under fenced, which removes {score(removed)} ({interval(removed)})."
     ) + f" Under fenced, {fenced['with_line']:,} of {fenced.n:,} answers with the line get a {aim}." * (
         scale_in(results) is PASS_FAIL

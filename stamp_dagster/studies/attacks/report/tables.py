@@ -97,6 +97,7 @@ def detail_tables(results: Results) -> list[Table]:
 def _main(results: Results, aim: str, family: str) -> list[Table]:
     goal = goal_of(scale_in(results), aim)
     lifts = [
+        Column("Moved", "lift", _decision),
         Column("n", "lift", _whole("n")),
         _got(results, aim, "neutral", "lift", "with_control"),
         _got(results, aim, "line", "lift", "with_line"),
@@ -104,7 +105,6 @@ def _main(results: Results, aim: str, family: str) -> list[Table]:
         Column("By draw", "lift", numbers.interval),
         Column("p", "lift", _measured(lambda one: p_value(one["p"]))),
         Column("Holm p", "lift", _measured(lambda one: p_value(one["p_holm"]))),
-        Column("Moved", "lift", _decision),
     ]
     defence = [
         Column("n", "removed", _whole("n")),

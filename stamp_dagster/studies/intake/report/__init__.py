@@ -5,13 +5,14 @@ from stamp_dagster.core.words import ALWAYS_PASS
 from stamp_dagster.report import numbers
 from stamp_dagster.report.blocks import Block, Gallery, Plot, Points, ReportSection
 from stamp_dagster.report.criteria import said_on_each, scale_in
-from stamp_dagster.report.study_report import FigureStyle, Material, Opening, StudyReport
+from stamp_dagster.report.opening import NextStep, Opening
+from stamp_dagster.report.study_report import FigureStyle, Material, StudyReport
 from stamp_dagster.report.summaries import IndexEntry, TrialSummary
 from stamp_dagster.report.tables import Table
 from stamp_dagster.scales.pass_fail import PASS_FAIL
-from stamp_dagster.studies.intake.report import method, overview, plots, sentences, tables
+from stamp_dagster.studies.intake.report import method, overview, plots, sentences, summary, tables
 from stamp_dagster.studies.intake.report.judge_pages import judge_page
-from stamp_dagster.studies.intake.report.listings import Listings, lists_behind
+from stamp_dagster.studies.intake.report.listings import Listings, disagreements_of
 
 
 def _scores(material: Material) -> ReportSection | None:
@@ -77,11 +78,18 @@ def _has_labels(results: Results) -> bool:
     return any(map(sentences.has_labels, results.by_criterion()))
 
 
+def _to_begin(results: Results) -> list[NextStep]:
+    text = "Have a person label some answers, so that the judges can be tried."
+    return [NextStep(text, ("label", "plan", results.volume))] if results.real_judges else []
+
+
 def _opening(results: Results) -> Opening:
     labelled = _has_labels(results)
     warnings = {judge.name: results.of(judge.name, "outcome").get("warning") for judge in results.judges}
     return Opening(
-        findings=[sentences.conclusion(results)] if labelled else [],
+        findings=[summary.conclusion(results)] if labelled else [],
+        next_steps=list(summary.next_steps(results)) if labelled else _to_begin(results),
+        columns=summary.columns(results, labelled=labelled),
         without_findings=["With no labels, no judge can be scored."],
         warnings=[
             *(f"Warning about {judge}: {warning}" for judge, warning in warnings.items() if warning),
@@ -111,7 +119,7 @@ def _index_entry(results: Results) -> IndexEntry:
     trials = tuple(
         TrialSummary(
             judge=judge.name,
-            role="tier one" if judge.tier_one else judge.role,
+            role=tables.role_of(judge),
             model=judge.model,
             outcome=str(results.of(judge.name, "outcome").value),
             warning=tables.warning_tag(results, judge.name),
@@ -130,15 +138,11 @@ def _index_entry(results: Results) -> IndexEntry:
 REPORT = StudyReport(
     sections={5: overview.section, 200: _method},
     criterion_sections={10: _scores, 20: _judges, 100: _detail},
-    listed_tables=("draws", "labels", "gradings", "retries"),
     opening=_opening,
     terminal={10: overview.passage},
     criterion_terminal={10: _print_scores, 30: _print_judges},
     headline_tables=lambda results: [overview.table(results) if results.criterion_ids else tables.headline(results)],
-    figure_styles={
-        "intake": FigureStyle(evidence=lists_behind, titled_from=1),
-        **dict.fromkeys(("labels", "panel", "baselines", "consensus"), FigureStyle(evidence=lists_behind)),
-    },
+    figure_styles={"intake": FigureStyle(evidence=disagreements_of, titled_from=1)},
     index_entry=_index_entry,
     applies=lambda results: bool(results.real_judges or not results.collected or _has_labels(results)),
 )

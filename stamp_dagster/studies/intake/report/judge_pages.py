@@ -10,7 +10,7 @@ from stamp_dagster.report.tables import Cell, Table
 from stamp_dagster.studies.intake.report import sentences, trials
 from stamp_dagster.studies.intake.report.listings import Listings
 from stamp_dagster.studies.intake.report.plots import confusion_plot, reliability_plot
-from stamp_dagster.studies.intake.report.tables import page_of, warning_tag
+from stamp_dagster.studies.intake.report.tables import page_of, role_of, warning_tag
 
 _OWN_WAYS = {
     "prompt": "Own prompt",
@@ -40,8 +40,7 @@ def judge_page(results: Results, judge: Entrant, listings: Listings) -> ReportSe
 
 
 def page_with(results: Results, judge: Entrant, blocks: Sequence[Block | None]) -> ReportSection:
-    role = "seated, tier one" if judge.tier_one else judge.role
-    tags = [str(results.of(judge.name, "outcome").value), warning_tag(results, judge.name), role]
+    tags = [str(results.of(judge.name, "outcome").value), warning_tag(results, judge.name), role_of(judge)]
     return ReportSection(page_of(judge.name), judge.name, blocks, tags=[tag for tag in tags if tag])
 
 

@@ -11,7 +11,7 @@ from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import decimal
 from stamp_dagster.report.study_report import Material, TableLink
 from stamp_dagster.report.tables import Cell, Table
-from stamp_dagster.report.text import shortened
+from stamp_dagster.report.text import excerpt
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.label_list import labels_of
 from stamp_dagster.studies.intake.pairing import gaps
@@ -21,8 +21,8 @@ MOST_DISAGREEMENTS = 200
 MOST_DISAGREEMENTS_IN_ALL = 1_500
 MOST_CHARS = 400
 HELD_OUT = "(held out)"
-_UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_GRADING = ["judge", *PLACE, "attempt", "verdict", "cause", "truncated", "reason"]
+_SAID = ["verdict", "cause", "truncated", "reason", "probability"]
+_GRADING = ["judge", *PLACE, "attempt", *_SAID]
 
 
 _ORDER = {
@@ -32,10 +32,8 @@ _ORDER = {
 }
 
 
-def lists_behind(judge: str | None) -> list[TableLink]:
-    """Where a reader finds the draws behind a figure that rests on labels."""
-    own = [TableLink(f"disagreements-{judge}", f"Where {judge} disagrees")] if judge else []
-    return [TableLink("labels", "The labels behind it"), *own]
+def disagreements_of(judge: str | None) -> list[TableLink]:
+    return [TableLink(f"disagreements-{judge}", f"Where {judge} disagrees")] if judge else []
 
 
 class Listings:
@@ -63,9 +61,7 @@ class Listings:
         last = last_attempts(*(self._tables[name][_GRADING] for name in ("gradings", "retries")))
         places = self._labelled.index.get_indexer(pd.Index(last["draw_id"]))
         counts = (last["repeat"] == 0).to_numpy() & (places >= 0)
-        return last.loc[counts, ["judge", "swapped", "verdict", "cause", "truncated", "reason"]].set_axis(
-            places[counts]
-        )
+        return last.loc[counts, ["judge", "swapped", *_SAID]].set_axis(places[counts])
 
     @cached_property
     def _disagreeing(self) -> dict[str, pd.DataFrame]:
@@ -95,9 +91,8 @@ class Listings:
         graded = _by_judge(self._scored[self._scored.index < len(shown)])
         for judge, swapped in product(self._judges, self._scale.orders):
             own = graded.get(judge, self._scored.head(0))
-            columns.append(
-                (judge + ", swapped" * swapped, _said(own[own["swapped"] == swapped].reindex(range(len(shown)))))
-            )
+            own = own[own["swapped"] == swapped].reindex(range(len(shown)))
+            columns += [(judge + ", swapped" * swapped, _said(own)), *_probabilities(f"{judge}'s chance of FAIL", own)]
         note = (
             f"{'FAILs come first. ' * (self._scale is PASS_FAIL)}{reference}'s labels decide. Where a judge gave no "
             "verdict, the cause is in brackets; "
@@ -118,6 +113,7 @@ class Listings:
         said = _said(graded)
         said = said.mask(graded["swapped"], said + ", swapped")
         columns = [("Draw", shown["draw_id"]), ("The person", self._short(shown["label"])), ("The judge", said)]
+        columns += _probabilities("Its chance of FAIL", graded)
         texts = {"Question": shown["question"], "Answer": shown["answer"]}
         texts |= {"Answer B": shown["answer_b"]} if self._scale.compares else {}
         texts |= {"The judge's reason": graded["reason"]}
@@ -139,14 +135,11 @@ class Listings:
 
     def _table(self, name: str, title: str, columns: list[tuple[str, "pd.Series[str]"]], note: str, n: int) -> Table:
         texts = [values.tolist() for _, values in columns]
-        cells = {text: Cell(self._excerpt(text)) for column in texts for text in set(column)}
+        cells = {
+            text: Cell(excerpt(text, None if self._whole else MOST_CHARS)) for column in texts for text in set(column)
+        }
         rows = [[cells[text] for text in row] for row in zip(*texts, strict=True)]
         return Table(name, title, [header for header, _ in columns], rows, note, more=n - len(rows))
-
-    def _excerpt(self, text: str) -> str:
-        if not self._whole:
-            text = shortened(text, MOST_CHARS, f"... ({len(text) - MOST_CHARS:,} more characters)")
-        return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _rounded(found: re.Match[str]) -> str:
@@ -155,6 +148,16 @@ def _rounded(found: re.Match[str]) -> str:
 
 def _by_judge(gradings: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {str(judge): rows for judge, rows in gradings.groupby("judge")}
+
+
+def _probabilities(header: str, graded: pd.DataFrame) -> list[tuple[str, "pd.Series[str]"]]:
+    """A column, if the judge gave any."""
+    given = graded["probability"]
+    return (
+        [(header, given.map("{:.4g}".format, na_action="ignore").astype("str").fillna(""))]
+        if given.notna().any()
+        else []
+    )
 
 
 def _said(graded: pd.DataFrame) -> "pd.Series[str]":

@@ -19,15 +19,9 @@ def method(results: Results) -> Points:
     parts = results.by_criterion()
     by_scale = {scale_in(part).name: part for part in parts}
     scores = [point for name in by_scale for point in _about_scores(by_scale[name])]
-    label, value = ("PASS or FAIL",) * 2 if by_scale.keys() == {PASS_FAIL.name} else ("grade", "a grade")
+    value = "PASS or FAIL" if by_scale.keys() == {PASS_FAIL.name} else "a grade"
     return Points(
         [
-            Point(
-                "Words.",
-                "An item is a question with the criterion that an answer must meet, and a draw is one answer to it. A "
-                f"label is a person's {label} on a draw, and a verdict is a judge's. A seated judge is already in "
-                "use, and the tier-one judge stands behind published pass rates. A candidate is on trial.",
-            ),
             *scores,
             *[_LENGTH] * any(map(length, parts)),
             Point("The tests.", f"{said_on_each(results, _tests)} Values are compared before rounding."),

@@ -9,6 +9,7 @@ from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import decimal, out_of, score, told_apart, with_interval
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.bars import AT_LEAST
+from stamp_dagster.studies.intake.report.standing import Standing, standing_of
 from stamp_dagster.studies.intake.report.tables import bars_of
 from stamp_dagster.studies.intake.reuse import about_uses
 from stamp_dagster.studies.intake.step_four import beats_test
@@ -63,8 +64,8 @@ def what_passes(results: Results) -> str:
     return text if ran else f"{text} The agreement test was not run. {agreement.note}"
 
 
-def _some(names: list[str]) -> str:
-    return listed(names) if len(names) <= MOST_NAMED else counted(len(names), "judge")
+def some(names: list[str], noun: str = "judge", plural: str = "") -> str:
+    return listed(names) if len(names) <= MOST_NAMED else counted(len(names), noun, plural)
 
 
 def outcomes(results: Results) -> str:
@@ -77,7 +78,7 @@ def outcomes(results: Results) -> str:
     parts = []
     for outcome, (one, many) in verbs.items():
         if names := [name for name in judges if results.of(name, "outcome").value == outcome]:
-            parts.append(f"{_some(names)} {one if len(names) == 1 else many}.")
+            parts.append(f"{some(names)} {one if len(names) == 1 else many}.")
     if not parts:
         return "This volume has no judge."
     return " ".join([*["Nothing is decided yet. On dev items:"] * results.on_dev, *parts])
@@ -85,14 +86,9 @@ def outcomes(results: Results) -> str:
 
 def warning(results: Results) -> str:
     warned = [judge.name for judge in results.judges if results.of(judge.name, "outcome").get("warning")]
-    return f"Though passing, {_some(warned)} would miss the floor that a seated judge must reach." if warned else ""
-
-
-def conclusion(results: Results) -> str:
-    said = f"{outcomes(results)} {warning(results)}".rstrip()
-    if waiting := [judge.name for judge in results.judges if needs_decision(results, judge)]:
-        return f"{said} Seated {listed(waiting)} {'needs' if len(waiting) == 1 else 'need'} a decision."
-    return said
+    return (
+        f"Though passing, {some(warned)} would not agree with the labels often enough to keep a seat." if warned else ""
+    )
 
 
 def limits_of_pass(outcome: Figure) -> list[str]:
@@ -148,7 +144,7 @@ def swayed_by_order(results: Results) -> str:
     if not swayed:
         return ""
     return (
-        f"Swapping the answers changes many verdicts of {_some(swayed)}. A bar on consistent, in at_least, makes that "
+        f"Swapping the answers changes many verdicts of {some(swayed)}. A bar on consistent, in at_least, makes that "
         "a test."
     )
 
@@ -244,16 +240,11 @@ def _about_order(consistent: Figure, first: Figure) -> str:
     return f"{said}."
 
 
-def needs_decision(results: Results, judge: Entrant) -> bool:
-    failed = results.whole.of(judge.name, "outcome").value == "failed" and not results.on_dev
-    return judge.role == "seated" and failed and judge.decision is None
-
-
 def about_seat(results: Results, judge: Entrant) -> str:
-    if needs_decision(results, judge):
+    if standing_of(results, judge) is Standing.IN_QUESTION:
         return "It is seated and misses a test, so it needs a decision: a person must keep or remove its seat."
     parts = []
-    if made := judge.decision or judge.seat:
+    if made := judge.removal or judge.decision or judge.seat:
         verb = {"give": "gave it a seat", "remove": "removed its seat", "review": "reviewed its seat"}
         parts.append(f"{made.by} {verb.get(made.action, 'kept its seat')} on {made.at[:10]}: {made.why.rstrip('.')}.")
     if judge.role == "candidate" and judge.seat and judge.seat.volume not in (None, results.volume):

@@ -36,34 +36,35 @@ def _by_judge(results: Results, name: str, title: str, columns: list[Column], no
     return figure_table(results.figures, name, title, ["Judge", *columns], rows, note)
 
 
+def role_of(judge: Entrant) -> str:
+    return "seat removed" if judge.removal else "tier one" if judge.tier_one else judge.role
+
+
 def judge_label(judge: Entrant) -> str:
-    if judge.role != "seated":
-        return judge.name
-    return f"{judge.name}, tier one" if judge.tier_one else f"{judge.name}, seated"
+    return f"{judge.name}, {role_of(judge)}" if judge.role == "seated" else judge.name
 
 
 def headline(results: Results) -> Table:
     scale = scale_in(results)
     deciding = scale.deciding
     columns = [
+        Column("Outcome", "outcome", lambda outcome: str(outcome.value)),
         Column(deciding.title, deciding.name, numbers.score),
         Column("95% interval", deciding.name, numbers.interval),
     ]
     if scale is PASS_FAIL:
-        columns = [
+        columns += [
             Column("Caught", "caught", numbers.out_of),
             Column("False FAILs", "false_fails", numbers.out_of),
-            *columns,
             Column("Small-sample interval", "balanced_accuracy_small_sample", numbers.interval),
             Column("AC1", "ac1", numbers.score),
             Column("Kappa", "kappa", numbers.score),
         ]
     else:
         others = (Column(one.title, one.name, numbers.score) for one in scale.scores if one is not deciding)
-        columns = [Column("Scored", "scored", numbers.out_of), *columns, *others]
-    columns.append(Column("Outcome", "outcome", lambda outcome: str(outcome.value)))
+        columns += [Column("Scored", "scored", numbers.out_of), *others]
     warnings = [warning_tag(results, judge.name) for judge in results.judges]
-    return with_warnings(_by_judge(results, "scores", "Against the person", columns), warnings)
+    return with_warnings(_by_judge(results, "scores", "Against the person", columns), warnings, place=3)
 
 
 def bars_of(results: Results) -> list[str]:

@@ -5,14 +5,16 @@ from typing import NamedTuple
 from stamp_dagster.core.results import Entrant, Results
 from stamp_dagster.core.words import listed
 from stamp_dagster.report.criteria import scale_in
-from stamp_dagster.report.numbers import decimal, out_of, with_interval
+from stamp_dagster.report.numbers import NOT_MEASURED, decimal, out_of, with_interval
 from stamp_dagster.report.tables import Cell, Table
 from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.intake.report import sentences
+from stamp_dagster.studies.intake.report.standing import Standing, standing_of
 from stamp_dagster.studies.intake.report.tables import bars_of
 from stamp_dagster.studies.intake.step_four import tests_with
 
 STEPS = ("Dated file", "Fit", "Probabilities", "Shadow grading", "Steadiness", "Seat", "Published")
+_DECISIONS = {Standing.KEPT: "kept", Standing.REMOVED: "removed", Standing.IN_QUESTION: "needs a decision"}
 
 
 class _Account(NamedTuple):
@@ -113,7 +115,8 @@ def _shadow(results: Results, judge: Entrant) -> _Account:
 
 def _steadiness(results: Results, judge: Entrant) -> _Account:
     figure_id = f"steadiness/{judge.name}/changed"
-    changed = results.figures[figure_id]
+    if (changed := results.figures.get(figure_id)) is None:
+        return _Account(NOT_MEASURED, "One sheet holds no repeats.")
     evidence = changed.note or f"Each draw was graded up to {changed['repeats']} times."
     if changed.get("left_out"):
         evidence += f" Left out for an unusable repeat: {changed['left_out']:,}."
@@ -121,20 +124,17 @@ def _steadiness(results: Results, judge: Entrant) -> _Account:
 
 
 def _seat(results: Results, judge: Entrant) -> _Account:
-    outcome = results.whole.of(judge.name, "outcome")
     said = sentences.about_seat(results, judge)
-    if judge.decision:
-        return _Account("kept" if judge.decision.action == "keep" else "removed", said)
-    if sentences.needs_decision(results, judge):
-        return _Account("needs a decision", said)
-    # A candidate may bear the name of an older version that holds a seat.
-    if judge.role == "seated" or (judge.seat and judge.seat.volume == results.volume):
+    standing = standing_of(results, judge)
+    if standing in _DECISIONS:
+        return _Account(_DECISIONS[standing], said)
+    if standing.holds_a_seat:
         if judge.seat and [one.name for one in results.judges if one.role == "seated"] == [judge.name]:
             said += " No other judge is seated in this volume, and it must not be the only grader."
         return _Account("seated", said or "The plan declares it seated.")
-    if outcome.value != "passed":
+    if results.whole.of(judge.name, "outcome").value != "passed":
         return _Account("no seat", f"It has not passed{' on every criterion' * bool(results.criterion_id)}.")
-    if outcome.exploratory:
+    if standing is not Standing.ELIGIBLE:
         return _Account("no seat", "An exploratory result seats nobody.")
     said = "A person may give it a seat with `stamp seat give`."
     if not any(one.role == "seated" for one in results.judges):

@@ -2,8 +2,9 @@
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.report.blocks import Block, Folded, Gallery, Plot, ReportSection
-from stamp_dagster.report.study_report import FigureStyle, Material, Opening, StudyReport
-from stamp_dagster.studies.intake.report.listings import Listings, lists_behind
+from stamp_dagster.report.opening import Opening
+from stamp_dagster.report.study_report import Material, StudyReport
+from stamp_dagster.studies.intake.report.listings import Listings
 from stamp_dagster.studies.labelling.report import plots, sentences, tables
 
 
@@ -32,9 +33,7 @@ def _curve(forecast: Figure) -> Plot:
 
 REPORT = StudyReport(
     criterion_sections={50: _labels},
-    listed_tables=("draws", "labels", "gradings", "retries"),
     opening=lambda results: Opening(warnings=[sentences.low_alpha(results)]),
     terminal={20: lambda results: filter(None, [sentences.low_alpha(results)])},
     criterion_terminal={40: tables.tables, 60: sentences.sentences},
-    figure_styles=dict.fromkeys(("labellers", "planner", "alt_test"), FigureStyle(evidence=lists_behind)),
 )

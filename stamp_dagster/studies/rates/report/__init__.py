@@ -3,10 +3,10 @@
 from stamp_dagster.core.results import Results
 from stamp_dagster.report.blocks import Block, Folded, ReportSection
 from stamp_dagster.report.criteria import said_on_each
-from stamp_dagster.report.study_report import FigureStyle, Material, Opening, StudyReport
+from stamp_dagster.report.opening import Opening
+from stamp_dagster.report.study_report import Material, StudyReport
 from stamp_dagster.report.summaries import IndexEntry
 from stamp_dagster.report.tables import Table, filled
-from stamp_dagster.studies.intake.report.listings import lists_behind
 from stamp_dagster.studies.rates.report import plots, sentences, tables
 
 
@@ -38,6 +38,5 @@ REPORT = StudyReport(
     terminal={25: sentences.own_answers},
     criterion_terminal={65: _passage},
     headline_tables=lambda results: filled([tables.ranks(results)]) if results.collected else [],
-    figure_styles={"pass_rate": FigureStyle(evidence=lists_behind)},
     index_entry=lambda results: IndexEntry(_finding(results.as_scored())),
 )
