@@ -58,7 +58,7 @@ def export(
 ) -> None:
     """Write a blind sheet for someone working elsewhere."""
     from stamp_dagster.studies.labelling.session import Session
-    from stamp_dagster.studies.labelling.sheet import export_sheet
+    from stamp_dagster.studies.labelling.sheet_export import export_sheet
 
     session = Session(*read_to_label(volume, by), by, held_out=held_out)
     sent = export_sheet(session, file)
@@ -77,7 +77,7 @@ def import_(
 ) -> None:
     """Record the labels on a returned sheet. Its ids say whose they are."""
     from stamp_dagster.core.disk import Source
-    from stamp_dagster.studies.labelling.sheet import import_sheet
+    from stamp_dagster.studies.labelling.sheet_import import import_sheet
 
     workspace, read = read_to_label(volume)
     got = import_sheet(workspace, read, Source.read(file), correct=correct, tab=sheet)
@@ -146,27 +146,11 @@ def status(
     notes: Annotated[bool, typer.Option("--notes", help="List the notes, with real ids and labels.")] = False,
 ) -> None:
     """Show the rounds, and how far each labeller has got."""
-    from stamp_dagster.record.round_labels import finished_work
-    from stamp_dagster.record.rounds import label_record
-    from stamp_dagster.studies.labelling.progress import note_lines
-    from stamp_dagster.studies.labelling.session import Session
+    from stamp_dagster.studies.labelling.progress import status_lines
 
     workspace, read = read_to_label(volume)
-    record = label_record(workspace, read.study.volume)
-    for one in record.rounds.read():
-        say(f"Round {one.number}: {counted(len(one.draws), 'draw')}, drawn on {one.at[:10]}.")
-    if not record.rounds.read():
-        say(f"There is no round. Draw one with `stamp label draw {read.study.volume} --size N`.")
-    finished = finished_work(record)
-    for name, work in sorted(record.work().items()):
-        if work.withdrawn:
-            say(f"\n{name}: withdrawn{f' into {work.moved_to}' if work.moved_to else ''}.")
-        else:
-            rows = finished[name].rows if name in finished else []
-            say(f"\n{name}: {counted(len(rows), 'label')} in finished work.")
-            say_progress(Session(workspace, read, name))
-        for line in note_lines(work) if notes else ():
-            say(line)
+    for line in status_lines(workspace, read, notes=notes):
+        say(line)
     say_follow_up(workspace, read)
 
 

@@ -1,116 +1,21 @@
 """Turns finished rounds and adjudications into rows of a volume's labels."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import pandas as pd
 
 from stamp_dagster.core.criterion import Criterion
 from stamp_dagster.core.errors import InputError, Problems, quote
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.record.finished_work import FinishedWork, RoundLabel, finished_work, work_hash
 from stamp_dagster.record.rounds import (
-    LabellerWork,
     LabelRecord,
-    Round,
-    digest,
     label_record,
     round_column,
     text_hashes,
 )
 from stamp_dagster.record.settlements import REOPENED, SettlementReview, VerdictsByDraw, review_settlement, some_ids
 from stamp_dagster.record.tasks import by_draw, by_task, tasks_of
-
-ADJUDICATION = "adjudication"
-_HASHED = ("rows", "skipped", "rounds", "whole_rounds", "between")
-"""Stored results name this hash among their sources, so to add a field here would make them all stale."""
-
-
-class RoundLabel(NamedTuple):
-    draw_id: str
-    verdict: str | None
-    at: str | None
-    selection_probability: float | None
-    round: str
-    text: str
-
-
-@dataclass(frozen=True)
-class FinishedWork:
-    """The part of one labeller's work that counts, unless their name is withdrawn."""
-
-    rows: list[RoundLabel] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    rounds: int = 0
-    whole_rounds: int = 0
-    """The rounds finished with their held-out draws too."""
-    between: tuple[str, ...] = ()
-    ruled: frozenset[str] = frozenset()
-    """The draws that have an adjudicator's own label, not one that the two agreed on."""
-    withdrawn: bool = False
-
-
-def finished_work(record: LabelRecord) -> dict[str, FinishedWork]:
-    work = record.work()
-    rounds = record.rounds.read()
-    found = {name: _settled(own) if own.adjudications else _in_rounds(own, rounds) for name, own in work.items()}
-    return {name: replace(found[name], withdrawn=work[name].withdrawn) for name in sorted(found) if found[name].rows}
-
-
-def _in_rounds(work: LabellerWork, rounds: Sequence[Round]) -> FinishedWork:
-    """Rounds count in order, so that a draw's chance is the one recorded with the last round that counts."""
-    labels = work.labels()
-    done = labels.keys() | work.skipped
-
-    def finished(excused: set[str]) -> int:
-        return next((n for n, one in enumerate(rounds) if set(one.draws) - done - excused), len(rounds))
-
-    whole = finished(set())
-    public = finished(work.withheld)
-    rows = []
-    skipped = []
-    for one in rounds[:public]:
-        for draw in one.draws:
-            if one.number > (last := whole if draw in work.withheld else public):
-                continue
-            if label := labels.get(draw):
-                chance = rounds[last - 1].chances[draw]
-                rows.append(RoundLabel(draw, label.verdict, label.at, chance, str(one.number), label.text))
-            else:
-                skipped.append(draw)
-    return FinishedWork(rows, skipped, public, whole)
-
-
-def _settled(work: LabellerWork) -> FinishedWork:
-    """The latest finished adjudication: what the two agreed on, and the adjudicator's word on the rest."""
-    labels = work.labels()
-    done = labels.keys() | work.skipped
-    for task in reversed(work.adjudications):
-        if done.issuperset(task.disputed):
-            ruled = {d: (labels[d].verdict, labels[d].text, labels[d].at) for d in task.disputed if d in labels}
-            rows = [
-                RoundLabel(draw, verdict, at, task.chances.get(draw), ADJUDICATION, text)
-                for draw, (verdict, text, at) in sorted({**task.agreed, **ruled}.items())
-            ]
-            skipped = [draw for draw in task.disputed if draw not in labels]
-            return FinishedWork(rows, skipped, between=task.between, ruled=frozenset(ruled))
-    return FinishedWork()
-
-
-def _hash(finished: dict[str, FinishedWork]) -> str:
-    def hashed(own: FinishedWork) -> dict[str, object]:
-        return {key: getattr(own, key) for key in _HASHED} | ({"withdrawn": True} if own.withdrawn else {})
-
-    return digest({name: hashed(own) for name, own in finished.items()})
-
-
-def rounds_signature(workspace: Workspace, volume: str) -> tuple[tuple[str, int, int, int], ...]:
-    """Changes when the finished work does, and not with a label in an unfinished round."""
-    try:
-        finished = finished_work(label_record(workspace, volume))
-    except InputError as error:  # Reading the volume will report it.
-        return ((str(error), 0, 0, 0),)
-    return ((_hash(finished), 0, 0, 0),) if finished else ()
 
 
 def refuse_mixing(name: str, table: pd.DataFrame, *, adjudicates: bool) -> None:
@@ -182,7 +87,7 @@ def add_round_labels(
     where = f"record/labels/{volume}"
     if not (finished := finished_work(record)):
         return table
-    sources[where] = _hash(finished)
+    sources[where] = work_hash(finished)
     reviews = review_settlements(record, volume, finished, draws, table)
     for name, own in finished.items():
         if own.withdrawn:

@@ -7,7 +7,7 @@ from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.pipeline import graph, read_volume
-from stamp_dagster.record.round_labels import rounds_signature
+from stamp_dagster.record.finished_work import rounds_signature
 from stamp_dagster.warehouse.freshness import Status, freshness_of
 from stamp_dagster.warehouse.parquet import Part
 

@@ -7,7 +7,8 @@ from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.volume import ReadVolume, Volume
 from stamp_dagster.core.words import CONSENSUS, counted
-from stamp_dagster.record.round_labels import FinishedWork, finished_work, review_settlements
+from stamp_dagster.record.finished_work import FinishedWork, finished_work
+from stamp_dagster.record.round_labels import review_settlements
 from stamp_dagster.record.rounds import LabellerWork, Round, label_record
 from stamp_dagster.studies.labelling.plan import LabellingStudy
 from stamp_dagster.studies.labelling.session import Session
@@ -22,6 +23,24 @@ def progress_lines(session: Session) -> Iterator[str]:
         yield f"{waiting} for {session.labeller}. Label them on this machine without --share, or add --held-out."
     elif not any(batch.left for batch in batches):
         yield f"Finished. `stamp run {session.volume}` scores it."
+
+
+def status_lines(workspace: Workspace, volume: Volume[LabellingStudy], *, notes: bool) -> Iterator[str]:
+    record = label_record(workspace, volume.study.volume)
+    rounds = record.rounds.read()
+    for one in rounds:
+        yield f"Round {one.number}: {counted(len(one.draws), 'draw')}, drawn on {one.at[:10]}."
+    if not rounds:
+        yield f"There is no round. Draw one with `stamp label draw {volume.study.volume} --size N`."
+    finished = finished_work(record)
+    for name, own in sorted(record.work().items()):
+        if own.withdrawn:
+            yield f"\n{name}: withdrawn{f' into {own.moved_to}' if own.moved_to else ''}."
+        else:
+            yield f"\n{name}: {counted(len(finished.get(name, FinishedWork()).rows), 'label')} in finished work."
+            yield from progress_lines(Session(workspace, volume, name))
+        if notes:
+            yield from _note_lines(own)
 
 
 def waiting_lines(workspace: Workspace, name: str, read_volume: ReadVolume) -> list[str]:
@@ -71,7 +90,7 @@ def follow_up_lines(workspace: Workspace, volume: Volume[LabellingStudy], read_v
             yield f"{name} now differs from its seal. When the labels are as you want them, run `stamp amend {name}`."
 
 
-def note_lines(own: LabellerWork) -> Iterator[str]:
+def _note_lines(own: LabellerWork) -> Iterator[str]:
     labels = own.labels()
     for event in own.notes.values():
         verdict = labels[event.draw_id].verdict if event.draw_id in labels else "no label"

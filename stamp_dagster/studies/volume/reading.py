@@ -24,7 +24,8 @@ from stamp_dagster.formats.split import find_test_items
 from stamp_dagster.formats.toml import read_toml
 from stamp_dagster.formats.verdicts import read_gradings, read_labels
 from stamp_dagster.record.answers import answer_sizes
-from stamp_dagster.record.round_labels import rounds_signature, with_round_labels
+from stamp_dagster.record.finished_work import rounds_signature
+from stamp_dagster.record.round_labels import with_round_labels
 from stamp_dagster.record.seals import SealRecord
 from stamp_dagster.record.tasks import by_task, tasks_of
 from stamp_dagster.record.versions import kept_reading

@@ -8,7 +8,7 @@ from stamp_dagster.calls.kinds import is_decision_kind
 from stamp_dagster.core.judge_file import RECORDED, JudgeFile
 from stamp_dagster.core.plan import Judges, Plan
 from stamp_dagster.core.words import CONSENSUS
-from stamp_dagster.record.round_labels import ADJUDICATION
+from stamp_dagster.record.finished_work import ADJUDICATION
 from stamp_dagster.record.rounds import round_column
 from stamp_dagster.studies.intake.plan import IntakePlan, IntakeStudy
 from stamp_dagster.studies.volume.checks import check_criterion, check_draws, check_scales

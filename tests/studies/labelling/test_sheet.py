@@ -6,6 +6,7 @@ import openpyxl
 
 from stamp_dagster.pipeline import read_volume
 from tests.studies.labelling.builders import TELLS, deserved, filled, label, labels_of, read, rows, text_volume
+from tests.studies.labelling.samples import volume_of
 from tests.support import write_csv
 
 FORMULA = '=HYPERLINK("#A1","Wrong")'
@@ -40,6 +41,15 @@ def test_a_csv_is_blind_and_starts_no_cell_as_a_formula(stamp, root):
     stamp("label", "export", "v", "out.csv", "--by", "ann")
     assert not re.search("|".join([*map(re.escape, TELLS), "PASS", "FAIL"]), (root / "out.csv").read_text())
     assert {f"'{FORMULA}", "'\t+1", "'@SUM(1)"} <= {cell for row in read(root / "out.csv") for cell in row.values()}
+
+
+def test_a_csv_marks_only_the_answers_that_a_spreadsheet_would_rewrite(stamp, root):
+    rewritten = ["007", "3.10", "1e5", "1234567890123", "$5", "1/2", "March 3", "5 pm", "TRUE", "\uff1d1"]
+    left = ["42", "0", "7 apples", "2 + 2 = 4", "March", "It is true."]
+    volume_of(root, *rewritten, *left)
+    stamp("label", "draw", "v", "--size", 16)
+    stamp("label", "export", "v", "out.csv", "--by", "ann")
+    assert {row["answer"] for row in read(root / "out.csv")} == {*left, *(f"'{one}" for one in rewritten)}
 
 
 def test_the_same_seed_gives_the_same_round_and_other_opaque_ids(stamp, root, sent):

@@ -1,7 +1,6 @@
-"""The blind sheet for someone working elsewhere: writing it, and reading it as it comes back."""
+"""Writes the blind sheet for someone working elsewhere."""
 
 import csv
-import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,25 +8,22 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+import regex
 import xlsxwriter  # type: ignore[import-untyped]
 
-from stamp_dagster.core.disk import Source, saving
-from stamp_dagster.core.errors import InputError, Problems, quote
+from stamp_dagster.core.disk import saving
+from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.scale import Scale
-from stamp_dagster.core.settings import Workspace
-from stamp_dagster.core.volume import Volume
-from stamp_dagster.formats import cells
-from stamp_dagster.formats.columns import name_columns
-from stamp_dagster.formats.table_files import read_sheet
-from stamp_dagster.record.rounds import SheetRow, label_record, successor_of
+from stamp_dagster.record.rounds import SheetRow
 from stamp_dagster.scales.pass_fail import PASS_FAIL
-from stamp_dagster.studies.labelling.plan import LabellingStudy
-from stamp_dagster.studies.labelling.session import Card, Session, read_label
+from stamp_dagster.studies.labelling.session import Card, Session
 
 _CELL_CHARS = 16_000  # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
-_OWN_COLUMN = re.compile(
-    r"row_id|verdict|note|(criterion|context|conversation|answer|answer_[ab]|scale)(, part \d+)?", re.IGNORECASE
-)
+_FORMULA = regex.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
+_VALUE = regex.compile(rf"(?=.*\d)(?:[\d\s.,:/%()+\-et\p{{Sc}}]|[ap]m|{_MONTH})++|\s*(?:true|false)\s*", regex.I)
+"""What a spreadsheet may take for a number, a date or a truth value, and show in another way: 007 as 7."""
+_PLAIN_NUMBER = regex.compile(r"0|[1-9][0-9]{0,10}")
 
 
 @dataclass(frozen=True)
@@ -36,19 +32,6 @@ class SheetExport:
     rows: int
     kept_back: int
     asks_for: str
-
-
-@dataclass(frozen=True)
-class SheetImport:
-    session: Session
-    recorded: int
-    unchanged: int
-    blank: int
-    stale: int
-    notes: int
-    """New notes that came with no new label."""
-    unread_columns: list[str]
-    """Those that the labeller added and wrote in."""
 
 
 def export_sheet(session: Session, path: Path) -> SheetExport:
@@ -106,9 +89,13 @@ def _conversation(card: Card) -> str:
 
 def _write_csv(path: Path, grid: list[list[str]]) -> None:
     with path.open("w", newline="", encoding="utf-8-sig") as file:
-        # CSV has no types: only a leading apostrophe keeps a spreadsheet from running a cell as a formula.
-        rows = ([f"'{cell}" if cell.lstrip()[:1] in tuple("=+-@") else cell for cell in row] for row in grid)
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(_kept_as_text, row) for row in grid)
+
+
+def _kept_as_text(cell: str) -> str:
+    """CSV has no types: only a leading apostrophe keeps a spreadsheet from running a cell, or from rewriting it."""
+    is_changed = _FORMULA.match(cell) or (_VALUE.fullmatch(cell) and not _PLAIN_NUMBER.fullmatch(cell))
+    return f"'{cell}" if is_changed else cell
 
 
 def _write_workbook(scales: Sequence[Scale], path: Path, grid: list[list[str]]) -> None:
@@ -135,71 +122,4 @@ def _write_workbook(scales: Sequence[Scale], path: Path, grid: list[list[str]]) 
 
 def _fits_a_list(labels: Sequence[str]) -> bool:
     """Excel keeps a drop-down list as one short text, parted by commas, and may run it as a formula."""
-    return len(",".join(labels)) <= 255 and all(re.fullmatch(r"\w[\w .-]*", label) for label in labels)
-
-
-def import_sheet(
-    workspace: Workspace, volume: Volume[LabellingStudy], source: Source, *, correct: bool, tab: str | None
-) -> SheetImport:
-    """Record the sheet's labels: all of them or, if anything is wrong with it, none."""
-    problems = Problems()
-    record = label_record(workspace, volume.study.volume)
-    sheet = read_sheet(source, ["row_id", "verdict", "note"], sheet=tab)
-    sheet = name_columns(sheet, ["row_id", "verdict"], ["note"], problems)
-    sent = {opaque: one for one in record.sheets.read() for opaque in one.rows}
-
-    def known(text: str) -> str:
-        if text.casefold() not in sent:
-            raise ValueError(f"this id is on no sheet of {volume.study.volume}. Restore it, or check the volume.")
-        return text.casefold()
-
-    table = sheet.cells.assign(row_id=cells.convert(sheet, "row_id", known, problems))
-    tasks = {opaque: sent[opaque].rows[opaque].draw_id for opaque in table["row_id"].dropna()}
-    scales = table["row_id"].map(tasks).map(volume.draws.set_index("draw_id")["scale"])
-    # A row whose task has gone has no scale to be read on, and is left out below.
-    table["verdict"] = table["verdict"].str.strip().replace("", None).astype(object)
-    for scale in scales.dropna().unique():
-        rows = sheet.with_cells(sheet.cells[scales == scale])
-        table.loc[scales == scale, "verdict"] = cells.convert(rows, "verdict", partial(read_label, scale), problems)
-    cells.refuse_repeats(sheet, table, ["row_id"], "Keep one row.", problems)
-    problems.raise_if_any()
-    work = record.work()
-    names = sorted({successor_of(sent[opaque].labeller, work) for opaque in table["row_id"]})
-    if len(names) != 1:
-        what = f"its rows were sent to {' and '.join(map(quote, names))}" if names else "it has no rows"
-        raise InputError(f"{source.name}: {what}. Import each labeller's own sheet.")
-
-    session = Session(workspace, volume, names[0])
-    filled = table[table["verdict"].notna()]
-    with record.events.locked():
-        standing = session.labels()
-        new = []
-        changed = []
-        stale = 0
-        for row, opaque, verdict, note in filled[["row_id", "verdict", "note"]].itertuples():
-            draw, text, swapped = sent[opaque].rows[opaque]
-            verdict = scales[row].swap(verdict) if swapped and draw in session.texts else verdict
-            old = standing.get(draw)
-            if session.texts.get(draw) != text:
-                stale += 1
-            elif old is None or old.verdict != verdict:
-                standing[draw] = session.label_event(draw, verdict, note.strip(), "sheet")
-                new.append(standing[draw])
-                changed += [row] if old else []
-        if changed and not correct:
-            what = f"{quote(names[0])} has given these draws another label. Add --correct if the sheet is right."
-            problems.add(source.name, what, changed)
-        problems.raise_if_any()
-        record.events.add(*new)
-        written = table[["row_id", "note"]].to_numpy()
-        notes = session.keep_notes((sent[opaque].rows[opaque].draw_id, note.strip()) for opaque, note in written)
-    added = [name for name in sheet.headers if not _OWN_COLUMN.fullmatch(name)]
-    return SheetImport(
-        session,
-        recorded=len(new),
-        unchanged=len(filled) - len(new) - stale,
-        blank=len(table) - len(filled),
-        stale=stale,
-        notes=notes,
-        unread_columns=[name for name in added if sheet.cells[name].str.strip().any()],
-    )
+    return len(",".join(labels)) <= 255 and all(regex.fullmatch(r"\w[\w .-]*", label) for label in labels)
