@@ -9,7 +9,7 @@ import pandas as pd
 from pandera.errors import SchemaErrors
 
 from stamp_dagster.assets.columns import column_schema
-from stamp_dagster.assets.metadata import metadata_of, preview
+from stamp_dagster.assets.metadata import Show, metadata_of, preview
 from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.core.figures import to_table
 from stamp_dagster.core.step import Step
@@ -36,7 +36,7 @@ class IncompleteRun(dg.Failure):
     """Ends a run that leaves calls owed, once it has stored all that it can."""
 
 
-def make_asset(step: Step) -> dg.AssetsDefinition:
+def make_asset(step: Step, also_show: Show | None = None) -> dg.AssetsDefinition:
     partitions = partitions_def(step.dimension)
     checks = {
         SCHEMA_CHECK: step.schema.to_schema().description,
@@ -69,7 +69,7 @@ def make_asset(step: Step) -> dg.AssetsDefinition:
         judges: JudgesResource,
         stops_in_run: dg.ResourceParam[dict[str, Sequence[Stop]]],
     ) -> Iterator[Event]:
-        stops_in_run[step.name] = yield from _materialise(step, context, io_manager, judges)
+        stops_in_run[step.name] = yield from _materialise(step, also_show, context, io_manager, judges)
         selected = context.run.asset_selection or [one for one in graph().values() if one.stage == step.stage]
         stops = list(dict.fromkeys(stop for stops in stops_in_run.values() for stop in stops))
         if stops and len(stops_in_run) == len(selected):
@@ -95,7 +95,7 @@ def why_empty(freshness: Freshness, part: Part) -> str:
 
 
 def _materialise(
-    step: Step, context: dg.AssetExecutionContext, warehouse: Warehouse, judges: JudgesResource
+    step: Step, also_show: Show | None, context: dg.AssetExecutionContext, warehouse: Warehouse, judges: JudgesResource
 ) -> Generator[Event, None, Sequence[Stop]]:
     """Yields the step's events, and returns why its table is incomplete."""
     volume, member = Partition.parse(context.partition_key)
@@ -127,7 +127,7 @@ def _materialise(
         said = f"{describe_stops(stamp.stops)} A partial report is in reports/{volume}/index.html."
         yield dg.AssetCheckResult(check_name=CURRENT_CHECK, passed=False, description=said)
         raise _incomplete(context, said)
-    yield _result(step, table, stamp, metadata_of(step, table, values))
+    yield _result(step, table, stamp, metadata_of(step, table, values, also_show))
     return stamp.stops
 
 

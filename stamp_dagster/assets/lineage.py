@@ -13,9 +13,16 @@ from stamp_dagster.core.study import Study
 from stamp_dagster.core.subject import Subject
 from stamp_dagster.pipeline import graph
 from stamp_dagster.publishing.terminal import value_of
+from stamp_dagster.report.blocks import anchor
 from stamp_dagster.resources.partitions import Partition
 
 MOST_ROWS = 300
+"""Of each table in the UI. Dagster keeps them in its event log, and draws them all at once."""
+
+
+def report_address(volume: str) -> str:
+    """Under the UI's own address. ``resources/report_routes.py`` serves it."""
+    return f"/reports/{quote(volume)}/index.html"
 
 
 def figure_links(study: Study, figures: Figures) -> dict[str, dg.MarkdownMetadataValue]:
@@ -28,10 +35,11 @@ def figure_links(study: Study, figures: Figures) -> dict[str, dg.MarkdownMetadat
 
 
 def _table(study: Study, figures: Figures) -> Iterator[str]:
-    yield "| Figure | Value | Formula | Partitions behind it |\n| --- | --- | --- | --- |"
+    yield "| Figure | Value | Formula | Rows counted | Partitions behind it |\n| --- | --- | --- | --- | --- |"
     for name, figure in list(figures.items())[:MOST_ROWS]:
         links = ", ".join(_links(study, figure.subject))
-        yield f"| {_code(name)} | {_worked(figure)} | {links} |"
+        rows = f"[in the report]({report_address(study.volume)}#{anchor(name)})"
+        yield f"| {_code(name)} | {_worked(figure)} | {rows} | {links} |"
     if more := len(figures) - min(len(figures), MOST_ROWS):
         yield f"\n`stamp explain` has {more:,} more."
     yield "\n| Source | Read by | SHA-256 |\n| --- | --- | --- |"

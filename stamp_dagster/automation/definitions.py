@@ -6,6 +6,7 @@ import dagster as dg
 
 from stamp_dagster.assets.factory import make_asset
 from stamp_dagster.automation.budget_sensor import budget_sensor
+from stamp_dagster.automation.flagged import FLAGGED
 from stamp_dagster.automation.screen_schedule import judge_screen_schedule, screen_schedule
 from stamp_dagster.automation.seat_schedule import seat_review_schedule
 from stamp_dagster.automation.stale_sensor import stale_sensor
@@ -24,7 +25,7 @@ def build_definitions(workspace: Workspace, watcher: Watcher | None = None) -> d
     watching: Any = dg.ResourceDefinition(lambda _: watcher or Watcher(), description="Shows progress.")
     root = str(workspace.root)
     return dg.Definitions(
-        assets=[make_asset(step) for step in graph().values()],
+        assets=[make_asset(step, FLAGGED.get(step.name)) for step in graph().values()],
         jobs=list(JOBS.values()),
         sensors=[volume_sensor, budget_sensor, stale_sensor],
         schedules=[judge_screen_schedule, seat_review_schedule, screen_schedule, watch_schedule],

@@ -16,7 +16,7 @@ from stamp_dagster.core.starter import starter
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.journal.storage import STORAGE_FILE, read_servers
 from stamp_dagster.record.journal.stores import pointer_path
-from stamp_dagster.resources.dagster_internals import NO_OUTPUT_CAPTURE, sqlite_settings
+from stamp_dagster.resources.dagster_internals import INSTANCE_SETTINGS, NO_OUTPUT_CAPTURE, sqlite_settings
 
 # Dagster's settings name these variables, so that no password is written to a file, a run or the UI.
 _DATABASE = "STAMP_DAGSTER_DATABASE"
@@ -43,20 +43,28 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     settings = own if own.is_file() else starter() / "dagster.yaml"
     text = settings.read_text(encoding="utf-8-sig")
     if servers := read_servers(workspace.root):
-        if clash := re.search(rf"^({'|'.join(_ON_SERVERS)}):", text, re.MULTILINE):
-            raise InputError(f"{settings}: {STORAGE_FILE} already sets `{clash[1]}`. Remove that section.")
+        if clash := _sets(text, *_ON_SERVERS):
+            raise InputError(f"{settings}: {STORAGE_FILE} already sets `{clash}`. Remove that section.")
         Ledger(workspace.record).engine.dispose()  # Refuse the wrong database before Dagster makes tables in it.
         os.environ.update({_DATABASE: servers.database, _BROKER: servers.broker})
         text += _as_yaml(_ON_SERVERS)
     elif pointer_path(workspace.record).exists():
         Ledger(workspace.record)  # It refuses. A cluster that is still running keeps its settings.
-    if not re.search(r"^(run_|event_log_|schedule_)?storage:", text, re.MULTILINE):  # It is left as it comes.
-        text += _as_yaml(sqlite_settings(workspace.dagster_home))
+    if not _sets(
+        text, "storage", *(stock := sqlite_settings(workspace.dagster_home))
+    ):  # A user's own is left as it is.
+        text += _as_yaml(stock)
+    if not _sets(text, *INSTANCE_SETTINGS):
+        text += _as_yaml(INSTANCE_SETTINGS)
     write_text(workspace.dagster_home / "dagster.yaml", text)
     # Two commands that both find the storage missing would both create its tables.
     with FileLock(workspace.scratch / "locks" / "instance"):
         # Capturing a run's output would take the terminal away from the command that is running it.
         return dg.DagsterInstance.local_temp(str(workspace.dagster_home), {"compute_logs": NO_OUTPUT_CAPTURE})
+
+
+def _sets(text: str, *sections: str) -> str | None:
+    return next((name for name in sections if re.search(rf"^{name}:", text, re.MULTILINE)), None)
 
 
 def _as_yaml(settings: Mapping[str, object]) -> str:

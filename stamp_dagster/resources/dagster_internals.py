@@ -1,7 +1,7 @@
 """Every use of Dagster that has no public API. Its version is pinned exactly, and a contract test covers this module.
 
-The workspace's ``dagster.yaml`` names the SQLite storage classes through this module, so that each of Dagster's
-processes imports it.
+The workspace's ``dagster.yaml`` names its instance and its SQLite storage classes through this module, so that each of
+Dagster's processes imports it.
 """
 
 import sys
@@ -13,6 +13,7 @@ import dagster as dg
 import sqlalchemy as sa
 from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus, PartitionBackfill
+from dagster._core.instance.ref import InstanceRef
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 from dagster._core.storage.event_log.sqlite.sqlite_event_log import SqliteEventLogStorage
 from dagster._core.storage.runs.sqlite.sqlite_run_storage import SqliteRunStorage
@@ -20,6 +21,8 @@ from dagster._core.storage.schedules.sqlite.sqlite_schedule_storage import Sqlit
 from dagster._core.storage.tags import BACKFILL_ID_TAG, PARTITION_NAME_TAG
 from dagster._grpc.types import ExecuteRunArgs
 from dagster._record import replace
+
+from stamp_dagster.core.settings import Workspace
 
 PARTITION_TAG: str = PARTITION_NAME_TAG
 BACKFILL_TAG: str = BACKFILL_ID_TAG
@@ -49,6 +52,26 @@ def sqlite_settings(home: Path) -> dict[str, dict[str, Any]]:
         key: {"module": __name__, "class": store.__name__, "config": {"base_dir": str(home / folder)}}
         for key, (store, folder) in _STORES.items()
     }
+
+
+class StampInstance(dg.DagsterInstance):
+    """Adds the reports to the UI. `dagster dev` starts the webserver itself, and this is its only hook there."""
+
+    config_schema = staticmethod(dict)
+    config_defaults = staticmethod(InstanceRef.config_defaults)
+
+    def optimize_for_webserver(self, *arguments: Any, **options: Any) -> None:
+        from dagster_webserver.webserver import DagsterWebserver
+
+        from stamp_dagster.resources.report_routes import report_routes
+
+        super().optimize_for_webserver(*arguments, **options)
+        stock: Any = DagsterWebserver.build_routes
+        ours = report_routes(Workspace.current())
+        DagsterWebserver.build_routes = lambda server: [*ours, *stock(server)]  # type: ignore[method-assign]
+
+
+INSTANCE_SETTINGS = {"instance_class": {"module": __name__, "class": StampInstance.__name__}}
 
 
 def tag_run(instance: dg.DagsterInstance, run_id: str, tags: Mapping[str, str]) -> None:

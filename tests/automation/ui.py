@@ -77,6 +77,14 @@ def photograph(page, name):
         page.screenshot(path=ROOT / folder / f"{name}.png")
 
 
+def open_the_report(page):
+    """With one click on a partition of `figures` or `report`. Returns the tab that opens."""
+    with page.expect_popup() as opened:
+        page.get_by_role("row").filter(has_text="open the report").last.get_by_role("link").first.click()
+    opened.value.get_by_role("heading", level=1).wait_for()
+    return opened.value
+
+
 def materialise_from_the_ui(page, url, volume):
     page.goto(f"{url}/asset-groups")
     page.get_by_role("button", name="Materialize all").click()

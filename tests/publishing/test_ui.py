@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.automation.ui import photograph, stop_sensor
+from tests.automation.ui import open_the_report, photograph, stop_sensor
 from tests.support import STAMP, run_stamp, serving, wait_for
 
 
@@ -24,12 +24,16 @@ def test_a_score_leads_to_its_labels_and_goes_stale_with_the_volume_sensor_off(
         page.get_by_role("dialog").get_by_text("Partitions behind it").scroll_into_view_if_needed()
         photograph(page, "ui-trace")
         gradings = row.get_by_role("link", name="gradings J-C").get_attribute("href")
+        counted = row.get_by_role("link", name="in the report").get_attribute("href")
         row.get_by_role("link", name="labels", exact=True).click()
         page.get_by_role("row").filter(has_text="reference_fails").last.get_by_text("10", exact=True).wait_for()
         assert "/assets/labels" in page.url
+        assert page.get_by_role("cell", name="investigator", exact=True).count() == 87
         photograph(page, "ui-labels")
         page.goto(url + gradings)
         page.get_by_text("gradings/vol003/J-C.parquet").first.wait_for()
+        page.goto(url + counted)
+        page.get_by_text("stamp explain vol003 intake/J-C/balanced_accuracy").filter(visible=True).first.wait_for()
 
         original = (vol003 / "labels.csv").read_bytes()
         (vol003 / "labels.csv").write_bytes(original.replace(b"FAIL", b"PASS", 1))
@@ -47,4 +51,11 @@ def test_a_score_leads_to_its_labels_and_goes_stale_with_the_volume_sensor_off(
         (vol003 / "labels.csv").write_bytes(original)
         wait_for(lambda: says("No: the sources are as they were"), "the mark to be lifted")
         assert not page.get_by_text("labels.csv has changed").count()
+
+        report = open_the_report(page)
+        assert report.url == f"{url}/reports/vol003/index.html"
+        with report.expect_download() as saved:
+            report.locator("a[download]").filter(visible=True).first.click()
+        assert saved.value.path().stat().st_size
+        assert report.evaluate("origin") == "null"
     assert page.refused == []
