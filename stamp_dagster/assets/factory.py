@@ -10,6 +10,7 @@ from pandera.errors import SchemaErrors
 
 from stamp_dagster.assets.columns import column_schema
 from stamp_dagster.assets.metadata import Show, metadata_of, preview
+from stamp_dagster.calls.access import JudgeCalls
 from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.core.figures import to_table
 from stamp_dagster.core.step import Step
@@ -111,9 +112,10 @@ def _materialise(
     values = {"study": freshness.study, "volume": freshness.volume, "workspace": freshness.store.workspace}
     if any(stop.kind is StopKind.INTERRUPT for stop in freshness.stops(freshness.parents(part))):
         judges.watcher.interrupted = True  # The later stages still run, for a partial report, and must buy nothing.
-    calls = judges.calls(context, freshness.study, step.callee(member))
-    values |= {str(step.dimension): member, "calls": calls, "draw_report": draw_report, **_inputs(freshness, part)}
-    with judges.watcher.stepping_aside():
+    values |= {str(step.dimension): member, "draw_report": draw_report, **_inputs(freshness, part)}
+    with judges.logged(context.log) as watcher:
+        calls = JudgeCalls(freshness.store.workspace, freshness.study, step.callee(member), step.name, watcher)
+        values["calls"] = calls
         values["made"] = run_step(step, values)
     try:
         table = step.schema.validate(to_table(values["made"]) if step.makes_figures else values["made"], lazy=True)

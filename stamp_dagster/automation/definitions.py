@@ -31,7 +31,7 @@ def build_definitions(workspace: Workspace, watcher: Watcher | None = None) -> d
         schedules=[judge_screen_schedule, seat_review_schedule, screen_schedule, watch_schedule],
         resources={
             "workspace": WorkspaceResource(root=root),
-            "judges": JudgesResource(root=root, watcher=watching),
+            "judges": JudgesResource(watcher=watching),
             "io_manager": Warehouse(root=root, duckdb=DUCKDB),
             "stops_in_run": dg.ResourceDefinition(lambda _: {}, description="What each step of a run left owed."),
         },

@@ -8,14 +8,14 @@ from collections.abc import Mapping
 import dagster as dg
 from filelock import FileLock
 
-from stamp_dagster.automation.worker_runs import QUEUE
+from stamp_dagster.automation.worker_runs import BROKER_TIMEOUTS, QUEUE
 from stamp_dagster.core.disk import write_text
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.starter import starter
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.journal.storage import STORAGE_FILE, read_servers
-from stamp_dagster.record.journal.stores import pointer_path
+from stamp_dagster.record.journal.stores import pointer_path, with_timeouts
 from stamp_dagster.resources.dagster_internals import INSTANCE_SETTINGS, NO_OUTPUT_CAPTURE, sqlite_settings
 
 # Dagster's settings name these variables, so that no password is written to a file, a run or the UI.
@@ -26,7 +26,12 @@ _ON_SERVERS = {
     "run_launcher": {
         "module": "dagster_celery.launcher",
         "class": "CeleryRunLauncher",
-        "config": {"broker": {"env": _BROKER}, "backend": None, "default_queue": QUEUE},
+        "config": {
+            "broker": {"env": _BROKER},
+            "backend": None,
+            "default_queue": QUEUE,
+            "config_source": {"broker_transport_options": BROKER_TIMEOUTS},
+        },
     },
 }
 
@@ -46,7 +51,7 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
         if clash := _sets(text, *_ON_SERVERS):
             raise InputError(f"{settings}: {STORAGE_FILE} already sets `{clash}`. Remove that section.")
         Ledger(workspace.record).engine.dispose()  # Refuse the wrong database before Dagster makes tables in it.
-        os.environ.update({_DATABASE: servers.database, _BROKER: servers.broker})
+        os.environ.update({_DATABASE: with_timeouts(servers.database), _BROKER: servers.broker})
         text += _as_yaml(_ON_SERVERS)
     elif pointer_path(workspace.record).exists():
         Ledger(workspace.record)  # It refuses. A cluster that is still running keeps its settings.

@@ -1,6 +1,5 @@
 """Notices a new or changed volume folder, takes it through the stages, and resumes it after an outage."""
 
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.pipeline import graph
+from stamp_dagster.record.journal.reconnect import seconds_in
 from stamp_dagster.resources.partitions import Partition, register
 from stamp_dagster.resources.workspace import WorkspaceResource
 from stamp_dagster.warehouse.freshness import PLAN, Freshness, Status, freshness_of
@@ -27,6 +27,7 @@ FIRST_WAIT_SECONDS = 60
 LONGEST_WAIT_SECONDS = 6 * 3600
 MOST_RESUMES = 12
 """About a day of them. A failed call can be billed, so they do not go on for ever."""
+_CUT_OFF = Stop(StopKind.OUTAGE, "A run lost its worker or its servers.")
 
 
 @dataclass
@@ -100,10 +101,10 @@ def _advance(instance: dg.DagsterInstance, workspace: Workspace, volume: str, wa
             return []
         changed = not watch.settled
         watch.settled = True
-        watch.passage = Passage()
         watch.outputs = outputs_sign(workspace, volume)
         register(instance, freshness.study)
         freshness.study.refuse_unsealed_calls()
+        watch.passage = Passage(cut_off=watch.passage.cut_off)
         if not _should_run(instance, freshness, watch, changed=changed, due=due):
             return []
         return watch.passage.start(instance, freshness, legs_of(freshness.study))
@@ -115,8 +116,9 @@ def _should_run(instance: dg.DagsterInstance, freshness: Freshness, watch: Watch
     watch.resume_at = None
     if freshness.all_current():
         watch.resumes = 0
+        watch.passage.cut_off = False
         return False
-    stops = freshness.stops(freshness.parts())
+    stops = [_CUT_OFF] * watch.passage.cut_off + list(freshness.stops(freshness.parts()))
     same_files = freshness.status(Part(graph()[PLAN])) is Status.CURRENT
     if same_files and (why := _needs_a_person(instance, freshness, stops)):
         watch.waiting = f"{why} It waits for you."
@@ -131,7 +133,7 @@ def _should_run(instance: dg.DagsterInstance, freshness: Freshness, watch: Watch
         watch.resumes += 1
         return True
     else:
-        first = float(os.environ.get("STAMP_RESUME_SECONDS") or FIRST_WAIT_SECONDS)
+        first = seconds_in("STAMP_RESUME_SECONDS", FIRST_WAIT_SECONDS)
         watch.resume_at = time.time() + min(first * 2**watch.resumes, LONGEST_WAIT_SECONDS)
         at = datetime.fromtimestamp(watch.resume_at, UTC)
         watch.waiting = f"{describe_stops(stops)} It resumes by itself at {at:%H:%M:%S} UTC."
@@ -144,7 +146,8 @@ def _needs_a_person(instance: dg.DagsterInstance, freshness: Freshness, stops: S
     kinds = {stop.kind for stop in stops}
     if kinds & {StopKind.INTERRUPT, StopKind.ACCOUNT}:
         return describe_stops(stops)
-    if StopKind.HALT in kinds and volume in standing_halts(freshness.store.workspace):
+    # After a cut, a halted volume still needs its partial report, and buys nothing.
+    if StopKind.HALT in kinds and _CUT_OFF not in stops and volume in standing_halts(freshness.store.workspace):
         return describe_stops(stops)
     last = latest_run(instance, {Partition(volume, part.member) for part in freshness.parts()})
     if last and COMMAND_TAG in last.tags and not (last.is_success or INCOMPLETE_TAG in last.tags):

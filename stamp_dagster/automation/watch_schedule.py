@@ -30,7 +30,8 @@ def drift_check(
 ) -> None:
     paths = workspace.paths
     try:
-        check, why_stopped = run_check(paths, read_volume(paths, config.volume), judges.logged(context))
+        with judges.logged(context.log) as watcher:
+            check, why_stopped = run_check(paths, read_volume(paths, config.volume), watcher)
     except StampError as error:
         raise dg.Failure(str(error), allow_retries=False) from None
     write_index(paths)

@@ -9,6 +9,7 @@ import dagster as dg
 
 from stamp_dagster.assets.factory import INCOMPLETE_TAG, why_empty
 from stamp_dagster.automation.runs import UNFINISHED, find_runs
+from stamp_dagster.automation.worker_runs import was_cut_off
 from stamp_dagster.core.step import FIRST_STEPS, STAGES, Stage, Step
 from stamp_dagster.core.study import Study
 from stamp_dagster.pipeline import graph
@@ -99,11 +100,14 @@ class Passage:
     batch: str = ""
     """Marks that stage's runs."""
     trouble: str = ""
+    cut_off: bool = False
+    """It ended because a run lost its worker or its servers."""
 
     def start(self, instance: dg.DagsterInstance, freshness: Freshness, legs: Sequence[Leg]) -> list[dg.RunRequest]:
         """Ask for the runs of the first of these legs that has any."""
         materialise_empty(instance, freshness)
         self.trouble = ""
+        self.cut_off = False
         self.batch = uuid.uuid4().hex
         for leg in legs:
             if runs := work_in(freshness, leg):
@@ -119,11 +123,14 @@ class Passage:
         """Once a stage's runs have ended. Owed calls don't hold up the later stages, which make a partial report."""
         assert self.stage is not None
         runs = find_runs(instance, tags={BATCH_TAG: self.batch})
-        if failed := [run.run_id[:8] for run in runs if not (run.is_success or INCOMPLETE_TAG in run.tags)]:
+        failed = [run for run in runs if not (run.is_success or INCOMPLETE_TAG in run.tags)]
+        if not failed:
+            return self.start(instance, freshness, legs_of(freshness.study, after=self.stage))
+        self.cut_off = all(was_cut_off(instance, freshness.store.workspace, run) for run in failed)
+        if not self.cut_off:
             self.trouble = (
-                f"the {self.stage} stage did not finish (run {', '.join(failed)}). "
+                f"the {self.stage} stage did not finish (run {', '.join(run.run_id[:8] for run in failed)}). "
                 "See that run's log, then change a file or materialise the volume."
             )
-            self.stage = None
-            return []
-        return self.start(instance, freshness, legs_of(freshness.study, after=self.stage))
+        self.stage = None
+        return []

@@ -86,6 +86,17 @@ def mark_failed(instance: dg.DagsterInstance, run: dg.DagsterRun, why: str) -> N
     instance.report_run_failed(run, why)
 
 
+def step_errors(instance: dg.DagsterInstance, run: dg.DagsterRun) -> Iterator[set[str]]:
+    """For each step that failed, the class names of its error and of those that led to it."""
+    for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.STEP_FAILURE):
+        error = entry.get_dagster_event().step_failure_data.error
+        names = set()
+        while error:
+            names.add(str(error.cls_name))
+            error = error.cause or error.context
+        yield names
+
+
 def report_check(instance: dg.DagsterInstance, result: dg.AssetCheckEvaluation) -> None:
     """A check's result on a partition's latest materialisation, from outside any run.
 

@@ -1,15 +1,13 @@
 """The judges, as a Dagster resource."""
 
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from time import monotonic
 
 import dagster as dg
 
-from stamp_dagster.calls.access import JudgeCalls
 from stamp_dagster.calls.watcher import Progress, Watcher
-from stamp_dagster.core.settings import Workspace
-from stamp_dagster.core.study import Study
 
 LOG_EVERY_SECONDS = 10
 
@@ -17,9 +15,10 @@ LOG_EVERY_SECONDS = 10
 class _Logged(Watcher):
     """Passes everything on to the command's watcher, and writes it in the run's log too."""
 
-    def __init__(self, inner: Watcher, context: dg.AssetExecutionContext | dg.OpExecutionContext) -> None:
+    def __init__(self, inner: Watcher, log: dg.DagsterLogManager, writer: Executor) -> None:
         self._inner = inner
-        self._log = context.log
+        self._log = log
+        self._writer = writer
         self._next = 0.0
         self.dagster_lock = inner.dagster_lock
         self.replied = inner.replied
@@ -35,18 +34,17 @@ class _Logged(Watcher):
 
     def show(self, progress: Progress) -> None:
         self._inner.show(progress)
-        if progress.done and monotonic() >= self._next and self.dagster_lock.acquire(blocking=False):
-            try:
-                with suppress(Exception):  # Dagster's storage being away must not cost the replies in hand.
-                    self._log.info(str(progress))
-            finally:
-                self.dagster_lock.release()
+        if progress.done and monotonic() >= self._next:
+            self._writer.submit(self._write, self._log.info, str(progress))
             self._next = monotonic() + LOG_EVERY_SECONDS
 
     def warn(self, text: str) -> None:
         self._inner.warn(text)
+        self._writer.submit(self._write, self._log.warning, text)
+
+    def _write(self, log: Callable[[str], None], text: str) -> None:
         with self.dagster_lock, suppress(Exception):
-            self._log.warning(text)
+            log(text)
 
     def tell(self, text: str) -> None:
         self._inner.tell(text)
@@ -55,12 +53,10 @@ class _Logged(Watcher):
 class JudgesResource(dg.ConfigurableResource["JudgesResource"]):
     """Every judge in `resources/judges/`, behind the journal, the budget and the data terms."""
 
-    root: str
     watcher: dg.ResourceDependency[Watcher]
 
-    def calls(self, context: dg.AssetExecutionContext, study: Study, judge: str) -> JudgeCalls:
-        workspace = Workspace(Path(self.root))
-        return JudgeCalls(workspace, study, judge, context.asset_key.path[-1], self.logged(context))
-
-    def logged(self, context: dg.AssetExecutionContext | dg.OpExecutionContext) -> Watcher:
-        return _Logged(self.watcher, context)
+    @contextmanager
+    def logged(self, log: dg.DagsterLogManager) -> Iterator[Watcher]:
+        """The log has a thread of its own. Replies would time out unread while Dagster's storage was out of reach."""
+        with self.watcher.stepping_aside(), ThreadPoolExecutor(1) as writer:
+            yield _Logged(self.watcher, log, writer)

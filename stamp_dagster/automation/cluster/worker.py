@@ -8,15 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import celery
+import sqlalchemy as sa
 
 from stamp_dagster.automation.instance import dagster_environment, open_instance
-from stamp_dagster.automation.worker_runs import QUEUE, run_lock
+from stamp_dagster.automation.worker_runs import BROKER_TIMEOUTS, QUEUE, run_lock
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.record.journal.reconnect import WaitingConnector, reconnect_seconds
 from stamp_dagster.resources.dagster_internals import celery_app, run_id_of_task
 
 
 class _LockedRun(celery.Task):  # type: ignore[misc]
     def __call__(self, execute_job_args_packed: Any) -> Any:
+        sa.event.listen(
+            sa.Engine, "do_connect", WaitingConnector(reconnect_seconds())
+        )  # This process ends with the run.
         lock = run_lock(Workspace.current(), run_id_of_task(execute_job_args_packed))
         try:
             with lock:
@@ -39,6 +44,7 @@ def work(workspace: Workspace, broker: str, runs: int) -> None:
         worker_disable_prefetch=True,  # A run may take hours, so none may wait behind it while another worker is idle.
         worker_redirect_stdouts=False,
         broker_connection_max_retries=None,
+        broker_transport_options=BROKER_TIMEOUTS,
     )
     name = f"stamp-{os.getpid()}@{socket.gethostname()}"
     alone = ["--without-gossip", "--without-mingle"]

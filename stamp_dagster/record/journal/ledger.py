@@ -1,5 +1,6 @@
 """Reserving and settling. This is what holds the cap: no call is sent without a committed reservation."""
 
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
@@ -11,9 +12,9 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from stamp_dagster.core.money import Cap, Caps, dollars, nano
-from stamp_dagster.record.journal import stores
-from stamp_dagster.record.journal.reconnect import RECONNECT_SECONDS, Result, reconnecting
-from stamp_dagster.record.journal.schema import balances, halts, meta, replies, reservations
+from stamp_dagster.record.journal import reconnect, stores
+from stamp_dagster.record.journal.reconnect import CutOffError, Result, reconnecting
+from stamp_dagster.record.journal.schema import balances, fences, halts, meta, replies, reservations
 from stamp_dagster.record.journal.spare import Spare
 
 JournalRow = dict[str, Any]
@@ -61,12 +62,14 @@ _MOVE = (
     )
 )
 _LAST_HALT = sa.select(halts).where(halts.c.volume == sa.bindparam("this_volume")).order_by(halts.c.id.desc()).limit(1)
+_TOKEN = sa.select(fences.c.token).filter_by(volume=sa.bindparam("volume"), judge=sa.bindparam("judge"))
 
 
 class Ledger:
-    def __init__(self, record: Path, *, reconnect_seconds: float = RECONNECT_SECONDS) -> None:
+    def __init__(self, record: Path, *, reconnect_seconds: float | None = None) -> None:
         self._record = record
-        self._reconnect_seconds = reconnect_seconds
+        self._reconnect_seconds = reconnect.reconnect_seconds() if reconnect_seconds is None else reconnect_seconds
+        self._tokens: dict[Account, str] = {}
         self.engine = stores.connect(record)
 
     @staticmethod
@@ -127,6 +130,8 @@ class Ledger:
         kept = {reply["reservation_id"]: reply for reply in spare.kept()}
 
         def close_orphans(connection: sa.Connection) -> None:
+            if self.engine.name == "postgresql":
+                self._tokens[account] = _fence(connection, account)
             if connection.execute(sa.select(balances).where(of_account(balances, account))).first() is None:
                 connection.execute(balances.insert().values(**account._asdict(), spent_nano=0, held_nano=0))
             orphans = [
@@ -153,6 +158,8 @@ class Ledger:
 
         def once(connection: sa.Connection) -> Booking:
             nonlocal booking
+            if account in self._tokens:
+                _require_token(connection, account, self._tokens[account])
             # A booking from an earlier try means that the connection broke at its commit, which may have landed.
             if booking is None or not _landed(connection, settled, wanted[: booking.granted]):
                 booking = _book(connection, account, settled, wanted, caps, terms)
@@ -181,6 +188,23 @@ class Ledger:
 def account_lock(record: Path, account: Account) -> FileLock:
     """A file's lock, since one in the database would be lost in a restart while its calls were still in flight."""
     return FileLock(record / "locks" / "calls" / account.volume / account.judge)
+
+
+def _fence(connection: sa.Connection, account: Account) -> str:
+    """Make a new fencing token for the account. Whoever opened it before can then book nothing more."""
+    token = uuid.uuid4().hex
+    fences.create(connection, checkfirst=True)
+    connection.execute(fences.delete().where(of_account(fences, account)))
+    connection.execute(fences.insert().values(**account._asdict(), token=token))
+    return token
+
+
+def _require_token(connection: sa.Connection, account: Account, token: str) -> None:
+    if connection.scalar(_TOKEN, account._asdict()) != token:
+        raise CutOffError(
+            f"Another process took over {account.judge}'s calls for {account.volume} while this one was cut off, "
+            "so this one sends nothing more."
+        )
 
 
 @dataclass(frozen=True)

@@ -95,3 +95,11 @@ balances = _table(
 )
 # Only in PostgreSQL, where nothing else ties a journal to its workspace.
 identity = sa.Table("identity", sa.MetaData(), sa.Column("id", TEXT, primary_key=True))
+# Only in PostgreSQL too. Shared storage frees the locks of a host that is cut off, and that host may come back.
+fences = sa.Table(
+    "fences",
+    sa.MetaData(),
+    sa.Column("volume", TEXT, primary_key=True),
+    sa.Column("judge", TEXT, primary_key=True),
+    sa.Column("token", TEXT, nullable=False),
+)

@@ -6,7 +6,7 @@ import re
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from stamp_dagster.core.disk import replacing
 from stamp_dagster.core.errors import InputError
-from stamp_dagster.record.journal.reconnect import driver_message, reconnecting
+from stamp_dagster.record.journal.reconnect import TIMEOUTS, driver_message, reconnecting
 from stamp_dagster.record.journal.schema import FORMAT, identity, meta, metadata
 from stamp_dagster.record.journal.storage import STORAGE_FILE, read_servers, read_setting, shown
 
@@ -24,12 +24,10 @@ MOVED_TRIGGER = "moved"
 _OPENING_SECONDS = 5
 _RESTORE = "put a copy made by `stamp record backup` in place of record/"
 _CONNECTION = {
-    "connect_timeout": 10,
+    **TIMEOUTS,
     "client_encoding": "utf8",
-    "keepalives_idle": 30,
-    "tcp_user_timeout": 60_000,
     # A reservation must be on disk before its call goes, and a host that vanishes must not keep the writer's lock.
-    "options": "-c synchronous_commit=on -c idle_in_transaction_session_timeout=120s",
+    "options": "-c synchronous_commit=on -c idle_in_transaction_session_timeout=30s -c tcp_keepalives_idle=60",
 }
 
 
@@ -49,7 +47,8 @@ def opening_lock(record: Path) -> FileLock:
 def connect(record: Path) -> sa.Engine:
     """Open the journal, making it if the workspace has none. One in a newer format is refused, untouched."""
     servers = read_servers(record.parent)
-    with opening_lock(record):
+    # The lock is for making or moving a journal. A host that waited for its server with it would hold up all others.
+    with nullcontext() if servers and pointer_path(record).exists() else opening_lock(record):
         if servers:
             return _open_postgres(record, servers.database)
         if pointer_path(record).exists():
@@ -151,17 +150,29 @@ def _open_postgres(record: Path, address: str) -> sa.Engine:
             f"{STORAGE_FILE} asks for PostgreSQL, but this workspace's journal is still in {sqlite_path(record)}. "
             f"Move it with `{command}`, or remove that setting."
         )
-    with postgres(address) as engine, engine.begin() as db:
+    with postgres(address) as engine:
         if wanted is None:
-            wanted = claim(db, address)
-            db.commit()
-            write_pointer(record, wanted)
-        elif not _has_journal(db, shown(address)) or db.scalar(sa.select(identity.c.id)) != wanted:
+            with engine.begin() as db:
+                made = claim(db, address)
+            write_pointer(record, made)
+        elif reconnecting(engine, lambda: _journal_in(engine, address), _OPENING_SECONDS) != wanted:
             raise InputError(
                 f"The database at {shown(address)} does not hold this workspace's journal. Check its address. If the "
                 f"journal is lost, restore the database, or {_RESTORE} and run `stamp record move`."
             )
     return engine
+
+
+def _journal_in(engine: sa.Engine, address: str) -> str | None:
+    with engine.connect() as db:
+        return db.scalar(sa.select(identity.c.id)) if _has_journal(db, shown(address)) else None
+
+
+def with_timeouts(address: str) -> str:
+    """For Dagster, which takes only an address. Any that the address already has are kept."""
+    url = sa.make_url(address)
+    query = {name: str(value) for name, value in TIMEOUTS.items() if name not in url.query}
+    return url.update_query_dict(query).render_as_string(hide_password=False)
 
 
 def claim(db: sa.Connection, address: str) -> str:

@@ -45,3 +45,7 @@ def in_step(judges, script=default_script):
         return error(429, retry_after=f"{wait + 0.01:.2f}") if wait > 0 else script(call)
 
     return reply
+
+
+def without_spend(figures):
+    return {name: one for name, one in figures.items() if name != "spend/usd"}

@@ -12,7 +12,7 @@ import pytest
 from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.journal.schema import replies, reservations
 from stamp_dagster.record.journal.storage import read_servers
-from tests.automation.cluster.driving import cluster, in_step, needs_services
+from tests.automation.cluster.driving import cluster, in_step, needs_services, without_spend
 from tests.standin import default_script
 from tests.support import edit, figures_of, free_port, graphql, judge_file, live_volume, wait_for
 
@@ -45,10 +45,6 @@ def pid(root, service):
 def finished(root):
     path = root / "reports/v/figures.json"
     return path.exists() and json.loads(path.read_text())["complete"]
-
-
-def without_spend(figures):
-    return {name: one for name, one in figures.items() if name != "spend/usd"}
 
 
 @needs_services
