@@ -10,7 +10,6 @@ from hypothesis import settings
 from stamp_dagster.cli.app import main
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.starter import make_workspace
-from tests.dagster_caches import dagster_caches  # noqa: F401
 from tests.ollama import ollama  # noqa: F401
 from tests.standin import StandIn
 from tests.support import ROOT, made_once, run_stamp

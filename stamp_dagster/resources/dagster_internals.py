@@ -4,13 +4,16 @@ The workspace's ``dagster.yaml`` names its instance and its SQLite storage class
 Dagster's processes imports it.
 """
 
+import multiprocessing
 import sys
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import dagster as dg
 import sqlalchemy as sa
+from alembic.script import ScriptDirectory
 from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus, PartitionBackfill
 from dagster._core.instance.ref import InstanceRef
@@ -28,6 +31,8 @@ PARTITION_TAG: str = PARTITION_NAME_TAG
 BACKFILL_TAG: str = BACKFILL_ID_TAG
 CELERY_TASK_TAG = "dagster-celery/task_id"
 NO_OUTPUT_CAPTURE = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+RUN_MODULES = ("dagster._cli.api", "dagster._grpc.server")
+"""What a run's process needs, and `import dagster` leaves out."""
 
 _STORES = {
     "run_storage": (SqliteRunStorage, "history"),
@@ -41,9 +46,21 @@ def _address(folder: str, name: str) -> str:
     return sa.URL.create("sqlite", database=str(Path(folder, f"{name}.db").absolute())).render_as_string()
 
 
+@lru_cache(maxsize=32)
+def _kept_engine(address: str, poolclass: type[sa.Pool], **connect_args: Any) -> sa.Engine:
+    """Dagster asks for no pool, so it holds no connection, only compiled statements."""
+    return sa.create_engine(address, poolclass=poolclass, connect_args=connect_args)
+
+
+def _engine(address: str, poolclass: type[sa.Pool], connect_args: Mapping[str, Any] = {}) -> sa.Engine:
+    return _kept_engine(address, poolclass, **connect_args)
+
+
 # Dagster pastes the path into an address, where ? and %20 mean something else, and it has no setting for the address.
+# It also makes an engine for each query, and reads all its migrations for each run and each tick of a sensor.
 for _store, _ in _STORES.values():
-    vars(sys.modules[_store.__module__])["create_db_conn_string"] = _address
+    vars(sys.modules[_store.__module__]).update(create_db_conn_string=_address, create_engine=_engine)
+ScriptDirectory.from_config = lru_cache(maxsize=8)(ScriptDirectory.from_config)  # type: ignore[method-assign]
 
 
 def sqlite_settings(home: Path) -> dict[str, dict[str, Any]]:
@@ -72,6 +89,17 @@ class StampInstance(dg.DagsterInstance):
 
 
 INSTANCE_SETTINGS = {"instance_class": {"module": __name__, "class": StampInstance.__name__}}
+
+
+def fork_runs_from(module: str) -> None:
+    """Have this process, if it is Dagster's code server, fork each run from a process that has imported ``module``.
+
+    Dagster starts a new Python for each. That stays so on macOS, whose system libraries are not safe in a fork.
+    """
+    if sys.platform == "linux" and (server := sys.modules.get("dagster._grpc.server")):
+        forking = multiprocessing.get_context("forkserver")
+        forking.set_forkserver_preload([module])
+        server.DagsterApiServer._mp_ctx = property(lambda _: forking, lambda *_: None)
 
 
 def tag_run(instance: dg.DagsterInstance, run_id: str, tags: Mapping[str, str]) -> None:

@@ -1,6 +1,5 @@
 """A Celery worker that executes the workspace's Dagster runs, each in one process of its own."""
 
-import gc
 import os
 import socket
 from importlib import import_module
@@ -34,8 +33,7 @@ def work(workspace: Workspace, broker: str, runs: int) -> None:
     open_instance(workspace).dispose()
     os.environ.update(dagster_environment(workspace))
     os.chdir(workspace.dagster_home)
-    import_module("stamp_dagster.automation.definitions")  # Once, so that each run's fork begins with it loaded.
-    gc.collect()  # A fork must not inherit a database connection.
+    import_module("stamp_dagster.automation.preload")
     app = celery_app(broker, _LockedRun)
     app.conf.update(
         task_ignore_result=True,  # Dagster's storage has the outcome.
