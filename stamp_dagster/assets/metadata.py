@@ -8,7 +8,7 @@ import dagster as dg
 import pandas as pd
 
 from stamp_dagster.assets.columns import column_lineage
-from stamp_dagster.assets.lineage import MOST_ROWS, figure_links, report_address
+from stamp_dagster.assets.traces import MOST_ROWS, figure_links, report_address
 from stamp_dagster.core.attempts import reasons_for_stopping
 from stamp_dagster.core.figures import Figures
 from stamp_dagster.core.settings import Workspace

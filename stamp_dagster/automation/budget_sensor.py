@@ -7,8 +7,9 @@ from typing import NamedTuple
 import dagster as dg
 
 from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
+from stamp_dagster.automation.passage import BATCH_TAG, Passage
 from stamp_dagster.automation.runs import cancel_if_still, find_runs, is_in_use, partition_of
-from stamp_dagster.automation.work import BATCH_TAG, JOBS, Passage, legs_of
+from stamp_dagster.automation.work import JOBS, legs_of
 from stamp_dagster.calls.bookkeeper import halt_terms
 from stamp_dagster.calls.budget import read_caps
 from stamp_dagster.calls.kinds import terms_of

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
+from stamp_dagster.automation.cluster.services import STOP_SIGNALS
 from stamp_dagster.automation.instance import dagster_environment, open_instance
 from stamp_dagster.core.errors import InputError, StampError
 from stamp_dagster.core.settings import LOOPBACK, Workspace
@@ -14,7 +15,6 @@ from stamp_dagster.core.starter import starter
 from stamp_dagster.pipeline import read_volume
 from stamp_dagster.resources.partitions import register
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _INTERRUPT_AT_END_OF_INPUT = ["sh", "-c", 'read -r line; kill -s INT -- "-$0"']
 """Takes a process group. Its input also ends if this process is killed, so no daemon is left to spend on."""
 

@@ -10,9 +10,10 @@ import dagster as dg
 from stamp_dagster.assets.factory import INCOMPLETE_TAG, describe_stops
 from stamp_dagster.automation.budget_sensor import standing_halts
 from stamp_dagster.automation.cursors import EVERY_TICK, Cursor
+from stamp_dagster.automation.passage import Passage
 from stamp_dagster.automation.runs import COMMAND_TAG, clear_dead_runs, is_in_use, latest_run
 from stamp_dagster.automation.signs import inputs_sign, outputs_sign
-from stamp_dagster.automation.work import JOBS, Passage, legs_of
+from stamp_dagster.automation.work import JOBS, legs_of
 from stamp_dagster.calls.stops import Stop, StopKind
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace

@@ -47,12 +47,12 @@ def _address(folder: str, name: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _kept_engine(address: str, poolclass: type[sa.Pool], **connect_args: Any) -> sa.Engine:
+def _kept_engine(address: str, poolclass: Any, **connect_args: Any) -> sa.Engine:
     """Dagster asks for no pool, so it holds no connection, only compiled statements."""
     return sa.create_engine(address, poolclass=poolclass, connect_args=connect_args)
 
 
-def _engine(address: str, poolclass: type[sa.Pool], connect_args: Mapping[str, Any] = {}) -> sa.Engine:
+def _engine(address: str, poolclass: Any, connect_args: Mapping[str, Any] = {}) -> sa.Engine:
     return _kept_engine(address, poolclass, **connect_args)
 
 
@@ -74,7 +74,7 @@ def sqlite_settings(home: Path) -> dict[str, dict[str, Any]]:
 class StampInstance(dg.DagsterInstance):
     """Adds the reports to the UI. `dagster dev` starts the webserver itself, and this is its only hook there."""
 
-    config_schema = staticmethod(dict)
+    config_schema = staticmethod(dict[str, Any])
     config_defaults = staticmethod(InstanceRef.config_defaults)
 
     def optimize_for_webserver(self, *arguments: Any, **options: Any) -> None:

@@ -5,7 +5,7 @@ import shutil
 
 import dagster as dg
 
-from stamp_dagster.assets.lineage import MOST_ROWS
+from stamp_dagster.assets.traces import MOST_ROWS
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.core.settings import Workspace
 from tests.standin import content, default_script

@@ -1,6 +1,7 @@
 """Green means done and current: one real UI and daemon, on the Dagster history that the first release left.
 
 The tests share them, and run in order. The later ones have the volume sensor off, and the last one stops the UI.
+A backfill waits 30 seconds between stages, so it is left to ``tests/integration/test_cluster_ui.py``.
 """
 
 import json
@@ -20,17 +21,17 @@ from stamp_dagster.record.journal.ledger import Ledger
 from stamp_dagster.record.journal.reading import results_by_stage
 from stamp_dagster.resources.partitions import register
 from tests.automation.ui import (
-    backfills,
     check,
     launch,
     materialise,
-    materialise_from_the_ui,
+    observed,
     partitions,
     photograph,
     repository,
     runs,
     sensor_says,
     stop_sensor,
+    visit,
     volumes,
 )
 from tests.releases import RELEASES, unpack
@@ -75,8 +76,7 @@ def ui(tmp_path_factory):
         live(root, "halted", cap=4 * CENT)
         live(root, "outage")
         live(root, "no-credit")
-        run_stamp(root, "run", "by-sensor", "halted", status=3)
-        run_stamp(root, "run", "no-credit", status=3)
+        run_stamp(root, "run", "by-sensor", "halted", "no-credit", status=3)
         run_stamp(root, "publish", "by-sensor", "--by", "me")
 
         def calls(volume):
@@ -164,12 +164,12 @@ def test_the_first_releases_history_opens_and_its_volume_is_brought_up_to_date(u
         assert (oldest["jobName"], oldest["status"], started_by in oldest["tags"]) == ("prepare_stage", "SUCCESS", True)
     page.goto(f"{ui.url}/runs/{oldest['id']}")
     page.get_by_text("RUN_SUCCESS").first.wait_for()
-    page.goto(f"{ui.url}/assets/figures?view=partitions&partition=by-hand")
+    visit(page, f"{ui.url}/assets/figures?view=partitions&partition=by-hand")
     page.get_by_text("sharp passes.").first.wait_for()
-    page.goto(f"{ui.url}/assets/report?view=lineage&lineageScope=upstream&lineageDepth=20")
+    visit(page, f"{ui.url}/assets/report?view=lineage&lineageScope=upstream&lineageDepth=20")
     for asset in ("figures", "shadow_scores", "labels"):
         page.get_by_text(asset, exact=True).first.wait_for(state="attached")
-    page.goto(f"{ui.url}/assets/labels?view=checks")
+    visit(page, f"{ui.url}/assets/labels?view=checks")
     page.get_by_text("schema", exact=True).first.click()
     page.get_by_text("One row per draw, criterion and labeller.").first.wait_for()
     assert page.refused == []
@@ -215,15 +215,9 @@ def test_an_edited_label_marks_all_that_is_stale_and_old_numbers_never_come_out_
 
     run = materialise(ui.url, "figures", "by-hand")
     assert run["status"] == "FAILURE"
-    page.goto(f"{ui.url}/runs/{run['id']}")
+    visit(page, f"{ui.url}/runs/{run['id']}")
     page.get_by_text("run `stamp run by-hand`").first.wait_for()
     assert figures_of(ui.root, "by-hand")["labels/fails"]["value"] == 8
-
-    materialise_from_the_ui(page, ui.url, "by-hand")
-    wait_for(lambda: backfills(ui.url) != ["REQUESTED"], "the backfill", pause=2)
-    assert backfills(ui.url) == ["COMPLETED_SUCCESS"]
-    assert figures_of(ui.root, "by-hand")["labels/fails"]["value"] == 7
-    assert is_green(ui, "by-hand")
     assert page.refused == []
 
 
@@ -243,7 +237,6 @@ def test_the_schedule_screens_a_new_folder_once_with_the_volume_sensor_off(by_ha
 
 
 def test_a_bank_is_answered_from_the_ui_for_its_volume_and_model(by_hand):
-    """No model was registered until now, so the backfill above ran without one."""
     ui = by_hand
     model_file(ui.root, "a", ui.judge, price=(0, 100))
     bank_volume(ui.root, "bank", n=3, models=["a"])
@@ -271,13 +264,10 @@ def test_the_watch_schedule_fires_and_its_alarm_shows_in_the_run_and_on_the_asse
     page.goto(f"{ui.url}/runs/{run['id']}")
     page.get_by_text("ALARM: j has changed.").first.wait_for()
     assert "no usable verdict on 12 of 12" in (ui.root / "reports/index.html").read_text()
-
-    def is_on_the_asset():
-        page.goto(f"{ui.url}/assets/report?view=partitions&partition=outage")
-        page.get_by_text("conclusion").first.wait_for()
-        return page.get_by_text("ALARM: j has changed.").count()
-
-    wait_for(is_on_the_asset, "the sensor to show it", pause=2)
+    wait_for(lambda: "ALARM" in observed(ui.url, "report", "outage"), "the sensor to show it", pause=2)
+    visit(page, f"{ui.url}/assets/report?view=partitions&partition=outage")
+    page.get_by_text("conclusion").first.wait_for()
+    page.get_by_text("ALARM: j has changed.").first.wait_for()
     photograph(page, "ui-alarm")
     ui.judge.script = script
 

@@ -59,6 +59,14 @@ def check(url, asset, partition, name="current"):
     return (found and found[0]["evaluation"]) or {"success": None, "description": None}
 
 
+def observed(url, asset, partition):
+    """What the partition's latest observation says."""
+    query = """query($asset: String!, $partition: String!) { assetOrError(assetKey: {path: [$asset]}) {
+        ... on Asset { assetObservations(partitions: [$partition], limit: 1) { description } } } }"""
+    found = graphql(url, query, asset=asset, partition=partition)["assetOrError"]["assetObservations"]
+    return found[0]["description"] if found else ""
+
+
 def partitions(url):
     """For each asset, how many partitions it has, and how many are materialised or have failed."""
     query = "{ assetNodes { assetKey { path } partitionStats { numPartitions numMaterialized numFailed } } }"
@@ -68,6 +76,17 @@ def partitions(url):
 def volumes(url):
     query = '{ assetNodeOrError(assetKey: {path: ["report"]}) { ... on AssetNode { partitionKeys } } }'
     return graphql(url, query)["assetNodeOrError"]["partitionKeys"]
+
+
+def visit(page, address):
+    """As a link inside the UI does. Loading the UI afresh takes seconds of CPU."""
+    if page.url == "about:blank":
+        page.goto(address)
+    else:
+        page.evaluate(
+            "to => { history.pushState({}, '', to); dispatchEvent(new PopStateEvent('popstate', {state: {}})) }",
+            address,
+        )
 
 
 def photograph(page, name):

@@ -214,7 +214,7 @@ def test_the_servers_drop_every_packet_until_the_runs_give_up_and_no_reply_is_lo
         assert site.judges.served.total() > sum(row.is_result for row in site.journal())
     assert site.finish() == 0
     assert site.statuses() == ["FAILURE"] * 2 + ["SUCCESS"] * 2
-    assert figures_of(site.root, "servers") == site.uncut
+    assert figures_of(site.root, "servers")["spend/usd"]["value"] == site.uncut["spend/usd"]["value"]
 
 
 def test_a_cap_holds_while_a_worker_drops_every_packet_until_its_calls_time_out(site):

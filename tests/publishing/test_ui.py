@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.automation.ui import open_the_report, photograph, stop_sensor
+from tests.automation.ui import observed, open_the_report, photograph, stop_sensor, visit
 from tests.support import STAMP, run_stamp, serving, wait_for
 
 
@@ -30,7 +30,7 @@ def test_a_score_leads_to_its_labels_and_goes_stale_with_the_volume_sensor_off(
         assert "/assets/labels" in page.url
         assert page.get_by_role("cell", name="investigator", exact=True).count() == 87
         photograph(page, "ui-labels")
-        page.goto(url + gradings)
+        visit(page, url + gradings)
         page.get_by_text("gradings/vol003/J-C.parquet").first.wait_for()
         page.goto(url + counted)
         page.get_by_text("stamp explain vol003 intake/J-C/balanced_accuracy").filter(visible=True).first.wait_for()
@@ -38,18 +38,18 @@ def test_a_score_leads_to_its_labels_and_goes_stale_with_the_volume_sensor_off(
         original = (vol003 / "labels.csv").read_bytes()
         (vol003 / "labels.csv").write_bytes(original.replace(b"FAIL", b"PASS", 1))
 
-        def says(text):
+        def comes_to_say(text):
+            wait_for(lambda: text in observed(url, "figures", "vol003"), text, pause=2)
             page.goto(figures)
-            page.get_by_text("trace intake/J-C").wait_for()
-            return page.get_by_text(text).count()
+            page.get_by_text(text).first.wait_for()
 
-        wait_for(lambda: says("Yes: assets/vol003/labels.csv has changed"), "the stale mark")
+        comes_to_say("Yes: assets/vol003/labels.csv has changed")
         photograph(page, "ui-stale")
         explained = run_stamp(root, "explain", "vol003", "intake/J-C/balanced_accuracy").stdout
         assert "= 0.646" in explained
         assert "STALE: assets/vol003/labels.csv has changed" in explained
         (vol003 / "labels.csv").write_bytes(original)
-        wait_for(lambda: says("No: the sources are as they were"), "the mark to be lifted")
+        comes_to_say("No: the sources are as they were")
         assert not page.get_by_text("labels.csv has changed").count()
 
         report = open_the_report(page)

@@ -1,6 +1,7 @@
 """The contract with the parts of Dagster that have no public API. Run it first when the pin is moved."""
 
 import ast
+import inspect
 import re
 import tomllib
 
@@ -13,6 +14,7 @@ from dagster._core.remote_origin import (
     RemoteJobOrigin,
     RemoteRepositoryOrigin,
 )
+from dagster._grpc.server import DagsterApiServer
 
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.core.settings import Workspace
@@ -94,3 +96,13 @@ def test_a_partitions_check_can_change_again_and_again_outside_a_run(instance):
         internals.report_check(instance, dg.AssetCheckEvaluation(asset, "current", passed, partition="v"))
         [shown] = instance.event_log_storage.get_asset_check_partition_info([dg.AssetCheckKey(asset, "current")])
         assert (shown.latest_execution_status.value, shown.is_current) == ("SUCCEEDED" if passed else "FAILED", True)
+
+
+def test_the_code_server_still_makes_its_runs_from_the_context_that_is_replaced():
+    source = inspect.getsource(DagsterApiServer)
+    assert "self._mp_ctx = " in source and "self._mp_ctx.Process(" in source
+
+
+def test_a_query_makes_no_new_engine(instance):
+    with instance.run_storage.connect() as first, instance.run_storage.connect() as second:
+        assert first.engine is second.engine

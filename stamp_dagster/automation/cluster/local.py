@@ -11,8 +11,7 @@ from contextlib import ExitStack, suppress
 from filelock import FileLock, Timeout
 
 from stamp_dagster.automation.cluster import servers
-from stamp_dagster.automation.cluster.services import Service, listens
-from stamp_dagster.automation.ui import STOP_SIGNALS
+from stamp_dagster.automation.cluster.services import STOP_SIGNALS, Service, listens
 from stamp_dagster.core.disk import write_text
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import LOOPBACK, Workspace

@@ -14,6 +14,7 @@ from typing import Any, Self
 from stamp_dagster.core.errors import StampError
 from stamp_dagster.core.settings import LOOPBACK
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _START_SECONDS = 180
 _STOP_SECONDS = 150
 """Long enough for calls in flight to be answered and journalled."""

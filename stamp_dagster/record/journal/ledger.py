@@ -1,6 +1,5 @@
 """Reserving and settling. This is what holds the cap: no call is sent without a committed reservation."""
 
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
@@ -11,10 +10,11 @@ from typing import Any, NamedTuple, Self
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from stamp_dagster.core.money import Cap, Caps, dollars, nano
-from stamp_dagster.record.journal import reconnect, stores
-from stamp_dagster.record.journal.reconnect import CutOffError, Result, reconnecting
-from stamp_dagster.record.journal.schema import balances, fences, halts, meta, replies, reservations
+from stamp_dagster.core.money import Caps, dollars, nano
+from stamp_dagster.record.journal import fencing, reconnect, stores
+from stamp_dagster.record.journal.caps import Capped
+from stamp_dagster.record.journal.reconnect import Result, reconnecting
+from stamp_dagster.record.journal.schema import balances, halts, meta, replies, reservations
 from stamp_dagster.record.journal.spare import Spare
 
 JournalRow = dict[str, Any]
@@ -62,7 +62,6 @@ _MOVE = (
     )
 )
 _LAST_HALT = sa.select(halts).where(halts.c.volume == sa.bindparam("this_volume")).order_by(halts.c.id.desc()).limit(1)
-_TOKEN = sa.select(fences.c.token).filter_by(volume=sa.bindparam("volume"), judge=sa.bindparam("judge"))
 
 
 class Ledger:
@@ -131,7 +130,7 @@ class Ledger:
 
         def close_orphans(connection: sa.Connection) -> None:
             if self.engine.name == "postgresql":
-                self._tokens[account] = _fence(connection, account)
+                self._tokens[account] = fencing.new_token(connection, *account)
             if connection.execute(sa.select(balances).where(of_account(balances, account))).first() is None:
                 connection.execute(balances.insert().values(**account._asdict(), spent_nano=0, held_nano=0))
             orphans = [
@@ -159,7 +158,7 @@ class Ledger:
         def once(connection: sa.Connection) -> Booking:
             nonlocal booking
             if account in self._tokens:
-                _require_token(connection, account, self._tokens[account])
+                fencing.require_token(connection, *account, self._tokens[account])
             # A booking from an earlier try means that the connection broke at its commit, which may have landed.
             if booking is None or not _landed(connection, settled, wanted[: booking.granted]):
                 booking = _book(connection, account, settled, wanted, caps, terms)
@@ -190,55 +189,6 @@ def account_lock(record: Path, account: Account) -> FileLock:
     return FileLock(record / "locks" / "calls" / account.volume / account.judge)
 
 
-def _fence(connection: sa.Connection, account: Account) -> str:
-    """Make a new fencing token for the account. Whoever opened it before can then book nothing more."""
-    token = uuid.uuid4().hex
-    fences.create(connection, checkfirst=True)
-    connection.execute(fences.delete().where(of_account(fences, account)))
-    connection.execute(fences.insert().values(**account._asdict(), token=token))
-    return token
-
-
-def _require_token(connection: sa.Connection, account: Account, token: str) -> None:
-    if connection.scalar(_TOKEN, account._asdict()) != token:
-        raise CutOffError(
-            f"Another process took over {account.judge}'s calls for {account.volume} while this one was cut off, "
-            "so this one sends nothing more."
-        )
-
-
-@dataclass(frozen=True)
-class _Capped:
-    """A cap, with the nano-dollars that count against it."""
-
-    cap: Cap
-    spent: int
-    held: int
-
-    @classmethod
-    def over(cls, cap: Cap, accounts: Sequence[Any]) -> Self:
-        return cls(cap, sum(row.spent_nano for row in accounts), sum(row.held_nano for row in accounts))
-
-    def may_hold(self, *, alone: bool) -> int:
-        """What calls in flight may hold together. A judge's only call may take all the room that is left.
-
-        A wrong price passes the cap by the excess on those calls, so they get less of the room as it shrinks: half of
-        it when half of the cap is left, and a tenth of it when a tenth is.
-        """
-        room = nano(self.cap.usd) - self.spent
-        return room if alone else room * room // nano(self.cap.usd)
-
-    def halt_before(self, cost: int) -> str | None:
-        """Why a call that may cost this much can't be made, if it can't."""
-        used = f"{dollars(self.spent / 1e9)} of the {dollars(self.cap.usd)} cap is spent"
-        remedy = f"Raise cap_usd in {self.cap.file}; `stamp check` suggests a figure."
-        if self.spent + cost > nano(self.cap.usd):
-            return f"{used}, and the next call could cost {dollars(cost / 1e9)}. {remedy}"
-        if self.spent >= nano(self.cap.usd * self.cap.halt_at):
-            return f"{used}, and calls halt at {self.cap.halt_at * 100:g}% of it. {remedy}"
-        return None
-
-
 def _book(
     connection: sa.Connection,
     account: Account,
@@ -251,8 +201,8 @@ def _book(
     if overrun := _overrun(account, settled):
         _note(connection, account.volume, OVERRUN, terms, overrun)
     sums = connection.execute(_SUMS, {"this_volume": account.volume}).all()
-    capped = [_Capped.over(caps.volume, [row for row in sums if row.here])]
-    capped += [_Capped.over(caps.workspace, sums)] if caps.workspace else []
+    capped = [Capped.over(caps.volume, [row for row in sums if row.here])]
+    capped += [Capped.over(caps.workspace, sums)] if caps.workspace else []
 
     paid = any(row["reserved_nano"] for row in wanted)  # Free judges are never halted.
     halt = overrun or (_standing_halt(connection, account.volume, terms) if paid else None)

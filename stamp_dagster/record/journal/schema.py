@@ -95,7 +95,7 @@ balances = _table(
 )
 # Only in PostgreSQL, where nothing else ties a journal to its workspace.
 identity = sa.Table("identity", sa.MetaData(), sa.Column("id", TEXT, primary_key=True))
-# Only in PostgreSQL too. Shared storage frees the locks of a host that is cut off, and that host may come back.
+# Only in PostgreSQL too, since SQLite serves one host.
 fences = sa.Table(
     "fences",
     sa.MetaData(),

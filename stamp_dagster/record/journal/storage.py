@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bs4.dammit import UnicodeDammit
-
+from stamp_dagster.core.disk import Source
 from stamp_dagster.core.errors import InputError
+from stamp_dagster.core.settings import MAX_SETTINGS_BYTES
 
 STORAGE_FILE = "resources/storage.toml"
 _VARIABLES = ("database_env", "broker_env")
@@ -59,9 +59,9 @@ def read_setting(root: Path) -> dict[str, object] | None:
     if not found:
         return None
     try:
-        text = UnicodeDammit(found[0].read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+        text = Source.read(found[0], limit=MAX_SETTINGS_BYTES).text()
         setting = {key.lower(): value for key, value in tomllib.loads(text).items()}
-    except (OSError, ValueError, RecursionError):
+    except (InputError, ValueError, RecursionError):
         raise InputError(f"{STORAGE_FILE}: it can't be read as TOML. {_FORMS}") from None
     names = [value for value in setting.values() if isinstance(value, str) and re.fullmatch(r"[A-Za-z_]\w*", value)]
     if setting != {"local": True} and not (set(setting) == set(_VARIABLES) and len(names) == len(_VARIABLES)):

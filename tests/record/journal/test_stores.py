@@ -15,9 +15,11 @@ import sqlalchemy as sa
 
 from stamp_dagster.automation.cluster import servers
 from stamp_dagster.automation.instance import open_instance
+from stamp_dagster.automation.worker_runs import fail_abandoned_runs, run_lock, was_cut_off
 from stamp_dagster.core.errors import InputError, StoppedError
 from stamp_dagster.core.money import Cap, Caps
 from stamp_dagster.record.journal.ledger import CAP, Account, Ledger, Settlement
+from stamp_dagster.record.journal.reconnect import CutOffError, WaitingConnector
 from stamp_dagster.record.journal.schema import balances, halts, meta, metadata, replies, reservations
 from stamp_dagster.record.journal.spending import reconcile, spending
 from stamp_dagster.record.journal.stores import sqlite_path
@@ -227,8 +229,6 @@ def test_writers_share_a_cap_through_a_crash_and_give_up_on_a_server_that_stays_
 
 @needs_services
 def test_a_run_that_no_worker_holds_is_failed_and_one_that_is_held_or_waiting_is_not(workspace, new_database):
-    from stamp_dagster.automation.worker_runs import fail_abandoned_runs, run_lock
-
     new_database()
 
     @dg.job
@@ -243,6 +243,67 @@ def test_a_run_that_no_worker_holds_is_failed_and_one_that_is_held_or_waiting_is
         with run_lock(workspace, runs[0].run_id):
             fail_abandoned_runs(instance, workspace)
         assert [instance.get_run_by_id(run.run_id).status.value for run in runs] == ["STARTED", "FAILURE", "STARTING"]
+        assert [was_cut_off(instance, workspace, instance.get_run_by_id(run.run_id)) for run in runs] == [
+            False,
+            True,
+            False,
+        ]
+
+
+@needs_services
+@pytest.mark.parametrize(("fault", "cut_off"), [(CutOffError("Away."), True), (ValueError("A bug."), False)])
+def test_only_a_run_that_failed_for_want_of_its_servers_was_cut_off(workspace, new_database, fault, cut_off):
+    new_database()
+
+    @dg.op
+    def fails():
+        raise fault
+
+    @dg.job
+    def job():
+        fails()
+
+    with open_instance(workspace) as instance:
+        run = instance.get_run_by_id(job.execute_in_process(instance=instance, raise_on_error=False).run_id)
+        assert was_cut_off(instance, workspace, run) is cut_off
+
+
+@needs_services
+def test_a_process_that_lost_its_lock_books_nothing_once_another_has_opened_the_account(workspace, new_database):
+    new_database()
+    with Ledger(workspace.record) as first, Ledger(workspace.record) as second:
+        first.open_account(ACCOUNT)
+        first.book(ACCOUNT, [], [in_flight := want()], CAPS, "")
+        second.open_account(ACCOUNT)
+        for settled in ([], [answer(in_flight)]):
+            with pytest.raises(CutOffError, match="took over j's calls"):
+                first.book(ACCOUNT, settled, [want()], CAPS, "")
+        assert second.rows(balances.select()) == [("v", "j", CENT, 0)]
+        assert second.book(ACCOUNT, [], [want()], CAPS, "").granted == 1
+
+
+@needs_services
+def test_a_workers_connection_waits_for_the_server_and_gives_up_once_for_all(running):
+    patient, hasty = engines = [sa.create_engine(running.database, poolclass=sa.NullPool) for _ in range(2)]
+    for engine, seconds in zip(engines, (600, 0), strict=True):
+        sa.event.listen(engine, "do_connect", WaitingConnector(seconds))
+    running.postgres.__exit__()
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(patient.connect)
+        try:
+            with pytest.raises(CutOffError, match="has not answered"):
+                hasty.connect()
+        finally:
+            running.postgres.start()
+        waiting.result().close()
+    with pytest.raises(CutOffError):
+        hasty.connect()
+
+
+def test_a_wait_that_is_no_number_is_refused(stamp, workspace, monkeypatch):
+    fill(workspace.record)
+    monkeypatch.setenv("STAMP_RECONNECT_SECONDS", "5 minutes")
+    assert "STAMP_RECONNECT_SECONDS is not a number of seconds" in stamp("budget", status=2).err
 
 
 @needs_services
