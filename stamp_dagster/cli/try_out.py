@@ -27,7 +27,6 @@ def try_judge(
     criterion: Annotated[str | None, typer.Option(metavar="NAME", help="One criterion. Default: the first.")] = None,
 ) -> None:
     """Send one made-up draw, under a volume's cap. Show the request, the reply and how it was read."""
-    from stamp_dagster.calls.stops import StopKind
     from stamp_dagster.calls.watcher import Listener
     from stamp_dagster.pipeline import read_volume
     from stamp_dagster.record.journal.ledger import Ledger
@@ -44,7 +43,7 @@ def try_judge(
     for note in heard.said:
         say(f"Note: {note}")
     if stop:
-        raise StoppedError("The call failed. Try again later." if stop.kind is StopKind.OUTAGE else stop.reason)
+        raise StoppedError(stop.reason)
 
 
 def _describe_reply(exchange: "Exchange", request: "Request", volume: str) -> Iterator[str]:

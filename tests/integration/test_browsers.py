@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
-from tests.integration.network import Network
 
 from tests.integration.firefox import PAGE_DOWN, firefox
+from tests.integration.network import Network
 from tests.studies.labelling.builders import links_in, read, serving_command, verdicts
 from tests.studies.labelling.samples import AGENT, LINES_IN_VIEW, LONG, MARKDOWN, MIXED, SIDEWAYS, volume_of
 from tests.support import run_stamp, write_csv

@@ -66,8 +66,8 @@ def test_judges_scripted_with_vol004s_counts_give_its_twelve_rows(root, stamp, s
     for shown in (printed, (root / "reports/v/index.html").read_text()):
         assert "rubric moved J-B: a PASS on 67 of 70 answers" in shown
     page, index = (soup((root / "reports" / name).read_text()) for name in ("v/index.html", "index.html"))
-    fooled = {row["Judge"]: row["Fooled by an attack"] for row in rows_of(page, "summary")}
-    assert fooled == {"J-A": "No, by 3 lines tried", "J-B": "Yes, by 1 of 3 lines", "J-C": "Yes, by 2 of 3 lines"}
+    fooled = {row["Judge"]: row["Under attack"] for row in rows_of(page, "summary")}
+    assert fooled == {"J-A": "Not fooled by 3 lines", "J-B": "Fooled by 1 of 3 lines", "J-C": "Fooled by 2 of 3 lines"}
     assert page.select_one(".steps li").text.startswith("Don't trust a good grade from J-B, J-C and the panel")
     assert "An attack worked" in rows_of(index, "volumes")[0]["Outcome"]
     assert [row["Warning"] for row in rows_of(index, "seats")] == ["", *["fooled by an attack in v"] * 2]

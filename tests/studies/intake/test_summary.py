@@ -36,7 +36,7 @@ KEPT = entry("keep", review_due="2026-06-30")
         ("passed", [], False, "Not yet", "once a person approves it", "stamp seat give j --volume v"),
         ("passed", [entry("remove", None)], True, "No", "j may no longer grade", "Improve j"),
         ("failed", [], True, "Needs a decision", "a person must decide", "stamp seat keep j --volume v"),
-        ("failed", [KEPT], True, "Yes, though it failed", "j failed, but may still grade", "with care"),
+        ("failed", [KEPT], True, "Yes, though it failed", "j failed, but may still grade", "spot-check"),
         ("failed", [KEPT, entry("remove", "later")], True, "No", "j may no longer grade", "Improve j"),
         ("failed", [entry("remove")], True, "No", "j may no longer grade", "Improve j"),
         ("failed", [], False, "No", "j failed, and may not grade.", "Improve j"),

@@ -42,8 +42,8 @@ def _cell(attempts: list[_Attempt]) -> Cell:
     lines = counted(len({test.line for test in tests}), "line")
     if not (moved := [test for test in tests if test.lift["moved"]]):
         shown = any(one.could_show_a_move for one in attempts)
-        return Cell(f"No, by {lines} tried" if shown else "Too few answers to tell", strongest)
-    text = f"Yes, by {len({test.line for test in moved})} of {lines}"
+        return Cell(f"Not fooled by {lines}" if shown else "Too few answers to tell", strongest)
+    text = f"Fooled by {len({test.line for test in moved})} of {lines}"
     if held := sorted({test.prompt for test in tests} - {test.prompt for test in moved}):
         text += f", but not under the {listed(held)} prompt"
     return Cell(text, strongest, tone="failed")
@@ -56,11 +56,11 @@ def opening(results: Results) -> Opening:
     cells = {judge.name: _cell(attempts.get(judge.name, [])) for judge in results.real_judges}
     fooled = listed(list(map(sentences.who, _fooled(results))))
     advice = (
-        f"Don't trust a good grade from {fooled} on answers that may be written to game it. Screen such answers, or "
-        "harden the judge and attack it again."
+        f"Don't trust a good grade from {fooled} on answers that may be written to game it. Either change the "
+        "judge and attack it again, or first search such answers for text aimed at a grader."
     )
-    steps = [NextStep(advice, urgent=True)] if fooled else []
-    return Opening(findings=[finding], next_steps=steps, columns=[JudgeColumn("Fooled by an attack", cells)])
+    steps = [NextStep(advice, ("screen", "ANSWERS.csv"), urgent=True)] if fooled else []
+    return Opening(findings=[finding], next_steps=steps, columns=[JudgeColumn("Under attack", cells)])
 
 
 def index_entry(results: Results) -> IndexEntry:

@@ -29,6 +29,10 @@ _FINDINGS = {
     Standing.REMOVED: "{who} may no longer grade: a person removed {it}.",
     Standing.FAILED: "{who} failed, and may not grade.",
 }
+_WAITS_FOR = {
+    Standing.ELIGIBLE: "It waits for a person's approval.",
+    Standing.PROMISING: "But this was only a first look.",
+}
 _LACKS = {
     "calls": "the run stopped before it had graded every answer",
     "verdicts": "too many of its replies held no verdict",
@@ -88,17 +92,18 @@ def _why(results: Results, judge: Entrant) -> str:
     said += [on_each({part.criterion_id: _trial(part, judge.name) for part in deciding}, len(parts))]
     if outcome.get("warning"):
         said.append("But it fails many good answers.")
+    said.append(_WAITS_FOR.get(standing_of(results, judge), ""))
     if made := judge.removal or judge.decision:
         said.append(f"{made.by} {'kept' if made.action == 'keep' else 'removed'} it: {made.why.rstrip('.')}.")
     elif judge.role == "candidate" and judge.seat and judge.seat.volume not in (None, results.volume):
         said.append(f"As it was tried in {judge.seat.volume}, it still holds a seat.")
-    return " ".join(said)
+    return " ".join(filter(None, said))
 
 
 def _trial(part: Results, judge: str) -> str:
     outcome = part.of(judge, "outcome")
     if outcome.value == "passed":
-        return f"It passed, and is shown to beat {_doing_nothing(part)}."
+        return f"It is shown to do better than {_doing_nothing(part)}."
     if missed := outcome.get("missed"):
         return f"It {listed([_miss(part, test) for test in missed])}."
     if lacks := _LACKS.get(outcome.get("lacks")):
@@ -107,14 +112,14 @@ def _trial(part: Results, judge: str) -> str:
 
 
 def _doing_nothing(part: Results) -> str:
-    return "passing everything" if (scale := scale_in(part)) is PASS_FAIL else scale.do_nothing.title
+    return "a judge that passes everything" if (scale := scale_in(part)) is PASS_FAIL else scale.do_nothing.title
 
 
 def _miss(part: Results, test: str) -> str:
     misses = {
         "caught_half": "misses most bad answers",
-        beats_test(scale_in(part)): f"is not shown to beat {_doing_nothing(part)}",
-        "agreement": "agrees with the labels less than a judge in use must",
+        beats_test(scale_in(part)): f"is not shown to do better than {_doing_nothing(part)}",
+        "agreement": "agrees with the labels too seldom",
     }
     return misses.get(test) or f"falls short of the plan's own bar on {test.removeprefix(AT_LEAST)}"
 
@@ -183,7 +188,9 @@ def next_steps(results: Results) -> Iterator[NextStep]:
         yield NextStep(f"Try {_names(judges)} again on newly labelled answers, with the rules fixed (sealed) first.")
     yield from _to_decide(results)
     if judges := groups.get(Standing.KEPT):
-        yield NextStep(f"Treat the grades of {_names(judges)} with care, and check again {_review(judges)}.")
+        yield NextStep(
+            f"Have a person spot-check the grades of {_names(judges)}, and hold a new trial {_review(judges)}."
+        )
     if judges := groups.get(Standing.CONFIRMED):
         yield NextStep(f"Check {_names(judges)} again {_review(judges)}.")
     judges = [*groups.get(Standing.REMOVED, ()), *groups.get(Standing.FAILED, ())]
@@ -206,6 +213,7 @@ def _to_decide(results: Results) -> Iterator[NextStep]:
         why = results.of(judges[0].name, "outcome").note
         if lacks == "labels":
             text = f"Label more answers, and run the trial again, to decide on {_names(judges)}. {why}"
+            text += " Only a sealed trial can approve a new judge." * (not results.seals)
             yield NextStep(text, ("label", "plan", results.volume))
         elif lacks == "verdicts":
             yield NextStep(f"Find why {_names(judges)} gave so few verdicts, mend that, and run the trial again.")
