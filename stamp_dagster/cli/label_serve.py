@@ -10,7 +10,7 @@ from stamp_dagster.cli.options import VolumeName
 from stamp_dagster.cli.workspace import listen_on
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.settings import LOOPBACK, Workspace
-from stamp_dagster.core.terminal import printable, say
+from stamp_dagster.core.terminal import say
 
 if TYPE_CHECKING:
     from stamp_dagster.studies.labelling.page.live import LiveSession
@@ -81,7 +81,7 @@ def _serve_shared(sessions: "list[LiveSession]", host: str, port: int, url: str 
         gate, links = server.share(sessions, address)
         say("\nSend each labeller their own link. Whoever has it can read the draws, and label under that name.")
         for name, link in links.items():
-            print(f"\n  {printable(name)}\n  {link}")  # Not wrapped, so that it can be copied.
+            say(f"\n  {name}\n  {link}")
         say()
         if is_on_network(listener) or not (address.is_encrypted or url is None):
             where = "Between the proxy and this machine, plain" if address.is_encrypted else "Plain"
