@@ -10,7 +10,7 @@ from stamp_dagster.cli.options import VolumeName
 from stamp_dagster.cli.workspace import listen_on
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.settings import LOOPBACK, Workspace
-from stamp_dagster.core.terminal import say
+from stamp_dagster.core.terminal import say, warn
 
 if TYPE_CHECKING:
     from stamp_dagster.studies.labelling.page.live import LiveSession
@@ -40,9 +40,14 @@ def serve(
     from stamp_dagster.studies.labelling.page.live import LiveSession
     from stamp_dagster.studies.labelling.session import Session
 
-    if share is None and (len(set(by)) > 1 or url is not None):
-        what = "Several labellers need" if url is None else "--url needs"
-        raise InputError(f"{what} secret links. Add --share ADDRESS, which is {LOOPBACK} for this machine alone.")
+    to_share = f"Add --share ADDRESS, which is {LOOPBACK} for this machine alone."
+    if share is None and url is not None:
+        raise InputError(f"--url needs secret links. {to_share}")
+    if share is None and by[1:]:
+        warn(
+            f"Warning: --by is given {len(by)} times, and only the last is used. Several need secret links. {to_share}"
+        )
+        by = by[-1:]
     if len({name.casefold() for name in by}) < len(set(by)):
         raise InputError("Two of these names differ only in letter case. Give each labeller once.")
     workspace, read = read_to_label(volume, *by)

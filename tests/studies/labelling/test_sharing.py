@@ -154,7 +154,6 @@ def test_behind_a_tls_proxy_its_origin_is_taken_and_no_other(workspace, drawn, h
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--by bo", "Add --share"),
         ("--url https://label.example", "Add --share"),
         ("--by Ann --share 127.0.0.1", "letter case"),
         ("--share 0.0.0.0", "can't lead to"),
@@ -167,6 +166,13 @@ def test_options_that_make_no_working_link_are_refused(stamp, workspace, drawn, 
         options = options.replace("TAKEN", str(taken.getsockname()[1])).split()
         assert words in " ".join(stamp("label", "serve", "v", "--by", "ann", *options, status=2).err.split())
     assert not (workspace.scratch / "links").exists()
+
+
+def test_with_no_sharing_the_last_of_several_names_is_used_with_a_warning(stamp, drawn):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        said = stamp("label", "serve", "v", "--by", "ann", "--by", "bo", "--port", taken.getsockname()[1], status=2)
+    assert "only the last is used" in said.err and "Add --share" in said.err
+    assert "bo" in said.out and "ann" not in said.out
 
 
 def test_the_command_prints_a_link_for_each_and_logs_none(root, drawn):
