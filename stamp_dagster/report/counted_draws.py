@@ -1,5 +1,6 @@
 """The draws that each figure counted, as lists that a page can show."""
 
+import html
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from stamp_dagster.core.selection import Selection
 from stamp_dagster.core.tables import every_draw
@@ -39,10 +41,16 @@ class DrawList:
             "Item": every_draw(self.tables).set_index("draw_id")["item_id"].reindex(ids),
         }
         for name, column in self.selection.columns.items():
-            cells = np.array([_as_text(value) for value in np.asarray(column)[counted].tolist()], dtype=object)
+            codes, values = pd.factorize(np.asarray(column)[counted])
+            cells = np.array([*map(_as_text, values.tolist()), ""], dtype=object)[codes]  # A null's code is -1.
             if not (cells == ("1" if name == "weight" else "")).all():
                 columns[_header(name)] = cells
         return pd.DataFrame({header: np.asarray(one) for header, one in columns.items()}).sort_values("Draw")
+
+    def rows(self) -> Iterator[tuple[str, Markup]]:
+        """Each draw's id, and its other cells. A template is slow over so many."""
+        for draw, *cells in self.frame.to_numpy().tolist():
+            yield draw, Markup("".join(f"<td>{html.escape(cell)}</td>" for cell in cells))
 
 
 class DrawText(NamedTuple):
@@ -78,7 +86,7 @@ class CountedDraws:
 
     def texts(self, lists: Mapping[DrawList, int], most_rows: int) -> dict[str, DrawText]:
         """Of the first public draws in these lists that have any, by id."""
-        ids = dict.fromkeys(draw for one in lists for draw in one.frame["Draw"])
+        ids = dict.fromkeys(draw for one in lists for draw in one.frame["Draw"].tolist())
         found = islice(self._texts_of(list(ids)), most_rows // ROWS_TO_A_TEXT) if ids else ()
         return {draw: DrawText(number, parts) for number, (draw, parts) in enumerate(found, 1)}
 
@@ -98,10 +106,6 @@ def _header(name: str) -> str:
 
 
 def _as_text(value: Any) -> str:
-    if pd.api.types.is_list_like(value):
-        return ", ".join(map(_as_text, value))
-    if pd.isna(value):
-        return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:z.6g}" if isinstance(value, float) else str(value)
