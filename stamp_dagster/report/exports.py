@@ -8,10 +8,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from stamp_dagster.core import csv_cells
 from stamp_dagster.report.blocks import Plot
 from stamp_dagster.report.tables import Table
 
-_FORMULA = re.compile(r"(?!-\d[\d.]*\Z)\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -49,8 +49,8 @@ def to_csv(table: Table, exploratory: Collection[str] = ()) -> str:
             every = len(marked) == sum(cell.figure_id is not None for cell in row)
             texts.append("no" if not marked else "yes" if every else "; ".join(marked))
     buffer = io.StringIO()
-    # CSV has no types: only a leading apostrophe keeps a spreadsheet from running a cell as a formula.
-    csv.writer(buffer).writerows([f"'{text}" if _FORMULA.match(text) else text for text in row] for row in grid)
+    guards = [csv_cells.as_text if header in table.verbatim else csv_cells.as_text_or_number for header in grid[0]]
+    csv.writer(buffer).writerows([guard(text) for guard, text in zip(guards, row, strict=True)] for row in grid)
     return f"\ufeff{buffer.getvalue()}"  # Without the byte-order mark, Excel reads UTF-8 as a Windows code page.
 
 

@@ -1,6 +1,6 @@
 """Tables of text, which a terminal, a page and a file can all show."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -27,6 +27,8 @@ class Table:
     note: str = ""
     more: int = 0
     """Rows that exist, and are not in ``rows``."""
+    verbatim: Collection[str] = ()
+    """The headers over users' own ids and text. An export keeps a spreadsheet from reading 007 there as 7."""
 
     @classmethod
     def of(cls, name: str, title: str, headers: list[str], rows: Iterable[Iterable[object]], note: str = "") -> "Table":

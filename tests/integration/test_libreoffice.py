@@ -113,11 +113,7 @@ def test_scores_typed_as_numbers_and_choices_in_any_script_come_back(stamp, root
     "ids",
     [
         pytest.param([*FORMULAS, "d-007", "42", "יחיד", "日本語"], id="words"),
-        pytest.param(
-            NUMBERS,
-            id="like numbers",
-            marks=pytest.mark.xfail(strict=True, raises=AssertionError, reason="An export's id 007 is read as 7"),
-        ),
+        pytest.param(NUMBERS, id="like numbers"),
     ],
 )
 def test_every_table_of_an_export_comes_back_with_the_same_text_and_numbers(stamp, root, calc, ids):

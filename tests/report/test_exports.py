@@ -25,6 +25,13 @@ def test_numbers_and_plain_text_are_unchanged_in_csv(text):
     assert list(csv.reader(io.StringIO(to_csv(one_cell(text))[1:])))[1] == [text, "end"]
 
 
+def test_an_id_that_looks_like_a_number_stays_text_in_csv_and_a_number_does_not():
+    table = Table(
+        "t", "T", ["Draw", "Chance"], [[Cell(text), Cell("0.440")] for text in ("007", "1/2", "42")], verbatim=["Draw"]
+    )
+    assert to_csv(table).split()[1:] == ["'007,0.440", "'1/2,0.440", "42,0.440"]
+
+
 @pytest.mark.parametrize("text", ["a|b", "<img src=x>", "![x](http://y)", "*a* _b_ `c` d_e", "a\\", "&amp;", "a\nb"])
 def test_markup_stays_text_in_markdown(text):
     row = soup(MarkdownIt("commonmark").enable("table").render(to_markdown(one_cell(text)))).tbody.tr

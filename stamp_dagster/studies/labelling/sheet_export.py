@@ -11,6 +11,7 @@ from pathlib import Path
 import regex
 import xlsxwriter  # type: ignore[import-untyped]
 
+from stamp_dagster.core import csv_cells
 from stamp_dagster.core.disk import saving
 from stamp_dagster.core.errors import InputError, quote
 from stamp_dagster.core.scale import Scale
@@ -19,11 +20,6 @@ from stamp_dagster.scales.pass_fail import PASS_FAIL
 from stamp_dagster.studies.labelling.session import Card, Session
 
 _CELL_CHARS = 16_000  # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
-_FORMULA = regex.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
-_VALUE = regex.compile(rf"(?=.*\d)(?:[\d\s.,:/%()+\-et\p{{Sc}}]|[ap]m|{_MONTH})++|\s*(?:true|false)\s*", regex.I)
-"""What a spreadsheet may take for a number, a date or a truth value, and show in another way: 007 as 7."""
-_PLAIN_NUMBER = regex.compile(r"0|[1-9][0-9]{0,10}")
 
 
 @dataclass(frozen=True)
@@ -89,13 +85,7 @@ def _conversation(card: Card) -> str:
 
 def _write_csv(path: Path, grid: list[list[str]]) -> None:
     with path.open("w", newline="", encoding="utf-8-sig") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(_kept_as_text, row) for row in grid)
-
-
-def _kept_as_text(cell: str) -> str:
-    """CSV has no types: only a leading apostrophe keeps a spreadsheet from running a cell, or from rewriting it."""
-    is_changed = _FORMULA.match(cell) or (_VALUE.fullmatch(cell) and not _PLAIN_NUMBER.fullmatch(cell))
-    return f"'{cell}" if is_changed else cell
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(csv_cells.as_text, row) for row in grid)
 
 
 def _write_workbook(scales: Sequence[Scale], path: Path, grid: list[list[str]]) -> None:

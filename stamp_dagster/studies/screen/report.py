@@ -1,6 +1,7 @@
 """The screen's part of the report: how many answers were flagged, and the spans with their verdicts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -93,7 +94,8 @@ def flag_table(draws: pd.DataFrame, flags: pd.DataFrame, verdicts: Mapping[str, 
         for flag in shown.to_dict("records")
     ]
     note = f"These are the first {MOST_ROWS} of {len(flags):,} flags. {rest}." if len(flags) > MOST_ROWS else ""
-    return Table.of("flags", "Flagged spans", ["Draw", "Kind", "Characters", "Text", *verdicts], rows, note)
+    table = Table.of("flags", "Flagged spans", ["Draw", "Kind", "Characters", "Text", *verdicts], rows, note)
+    return replace(table, verbatim=("Draw", "Text"))
 
 
 def _by_draw(rows: pd.DataFrame) -> "pd.Series[str]":

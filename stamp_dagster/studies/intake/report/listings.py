@@ -21,6 +21,7 @@ MOST_DISAGREEMENTS = 200
 MOST_DISAGREEMENTS_IN_ALL = 1_500
 MOST_CHARS = 400
 HELD_OUT = "(held out)"
+_VERBATIM = ("Draw", "Item", "Question", "Answer", "Answer B", "The judge's reason")
 _SAID = ["verdict", "cause", "truncated", "reason", "probability"]
 _GRADING = ["judge", *PLACE, "attempt", *_SAID]
 
@@ -139,7 +140,7 @@ class Listings:
             text: Cell(excerpt(text, None if self._whole else MOST_CHARS)) for column in texts for text in set(column)
         }
         rows = [[cells[text] for text in row] for row in zip(*texts, strict=True)]
-        return Table(name, title, [header for header, _ in columns], rows, note, more=n - len(rows))
+        return Table(name, title, [header for header, _ in columns], rows, note, more=n - len(rows), verbatim=_VERBATIM)
 
 
 def _rounded(found: re.Match[str]) -> str:

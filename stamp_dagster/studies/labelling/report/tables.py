@@ -1,6 +1,7 @@
 """The tables of labellers, and the list of disputed draws."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from stamp_dagster.core.results import Entrant, Results
 from stamp_dagster.core.words import UNSURE
@@ -162,4 +163,5 @@ def listing(results: Results, tables: PublicTables) -> Table | None:
         answer = "held out" if draws.at[draw, "held_out"] else str(draws.at[draw, "answer"])
         rows.append([draw, *verdicts, shortened(answer, _ANSWER_CHARS)])
     note = f"The first {MOST_LISTED} of {differs.sum():,}." if differs.sum() > MOST_LISTED else ""
-    return Table.of("disputed", "Disputed draws", ["Draw", *people, "Answer"], rows, note)
+    table = Table.of("disputed", "Disputed draws", ["Draw", *people, "Answer"], rows, note)
+    return replace(table, verbatim=("Draw", "Answer"))
