@@ -82,7 +82,7 @@ def add_volume(root, name, cap_usd=5):
 
 @contextmanager
 def own_servers(folder, address):
-    """Yields the two variables that docs/scale-out.md names."""
+    """Yields the two variables that docs/operation.md names."""
     with servers.postgres(folder / "postgres", folder) as (postgres, database):
         postgres.__exit__()
         with (folder / "postgres/data/pg_hba.conf").open("a") as rules:
