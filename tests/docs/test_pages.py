@@ -65,9 +65,10 @@ def test_the_readme_lists_every_page_and_the_guides_have_the_headings_of_the_hel
 
 
 def test_every_environment_variable_of_ours_is_listed():
+    """Those that begin STAMP_DAGSTER_ only pass between our own processes."""
     source = "".join(path.read_text() for path in (ROOT / "stamp_dagster").rglob("*.py"))
     listed = re.findall(r"^\| `(STAMP_\w+)`", (ROOT / "docs/operation.md").read_text(), re.MULTILINE)
-    assert set(listed) == set(re.findall(r'environ\.get\("(STAMP_\w+)"', source))
+    assert set(listed) == set(re.findall(r'"(STAMP_(?!DAGSTER_)\w+)"', source))
 
 
 @each(PAGES)
