@@ -34,7 +34,8 @@ def sheet_page(volume: Volume[IntakeStudy], options: TableOptions, results: Resu
     rough = volume.study.model_copy(update={"plan": volume.study.plan.rough()})
     again = score_volume(Volume(rough, public["draws"], public["labels"], public["gradings"]))
     file = Path(results.volume)  # The page may be mailed, and its downloads are named after it.
-    results = results.model_copy(update={"volume": file.stem, "title": file.name})
+    sources = {file.name: results.sources[results.volume]}
+    results = results.model_copy(update={"volume": file.stem, "title": file.name, "sources": sources})
     return render_page(results, public, selections_of(again.figures), OF_A_SHEET)
 
 

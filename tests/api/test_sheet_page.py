@@ -20,7 +20,7 @@ def sheet(root, **marks):
 def test_one_sheet_gives_a_page_whose_figures_lead_to_its_rows(root, stamp):
     printed = json.loads(stamp(*sheet(root), "--html", "out/page.html", "--json").out)
     page = soup((root / "out/page.html").read_text())
-    assert page.h1.text == "my sheet.csv"
+    assert page.h1.text == "my sheet.csv" and str(root) not in str(page)
     assert rows_of(page, "summary")[0]["Bad answers it missed"] == "1 of 6"
     assert rows_of(page, "scores")[1]["Balanced accuracy"] == "0.917"
     assert {one["id"] for one in page("article")} == set(printed["figures"])

@@ -40,5 +40,5 @@ def screen_flags(draws: Rows[Draws]) -> Rows[ScreenFlags]:
 
 @step("grade", when=lambda study, judge: judge == study.plan.screen.judge)
 def judge_screen_flags(study: ScreenStudy, calls: JudgeCalls, draws: Rows[Draws]) -> Rows[Attempts]:
-    """FAIL here is a flag, and changes no verdict. Empty for every judge but the one that `[screen]` names."""
+    """The second screen, by the judge that `[screen]` names. Its FAIL is a flag, and changes no verdict."""
     return ask(calls, Fit.no_rows(), screening_cells(study, draws))

@@ -34,6 +34,9 @@ def test_a_reader_follows_j_cs_score_to_its_labels_in_two_clicks(finished_vol003
     page.set_viewport_size({"width": 688, "height": 1000})  # A4, less its margins.
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
     assert page.evaluate("Math.max(...[...document.querySelectorAll('main table')].map(one => one.offsetWidth))") <= 688
+    page.emulate_media(media="screen")
+    page.goto((finished_vol003 / "reports/index.html").as_uri())
+    assert not serious_faults(page)
 
 
 def test_disagreements_use_the_retry_and_never_show_held_out_text():
