@@ -53,9 +53,9 @@ def screen_schedule(
             notes.append(f"{volume}: not screened. {obstacle}")
         else:
             register(context.instance, found.study)
-            requests.append(dg.RunRequest(partition_key=volume, tags={SCREEN_TAG: found.study.fingerprint}))
+            requests.append(dg.RunRequest(volume, partition_key=volume, tags={SCREEN_TAG: found.study.fingerprint}))
     for note in notes:
-        context.log.warning(note)
+        context.log.info(note)
     return requests or dg.SkipReason("\n".join(notes) or "Every volume's draws have been screened.")
 
 
@@ -75,7 +75,7 @@ def judge_screen_schedule(
         if not find_runs(instance, 1, job_name=_PAID_JOB.name, tags=tags):
             key = Partition(volume, found.study.plan.screen.judge).key
             assets = [dg.AssetKey("judge_screen_flags")]
-            requests.append(dg.RunRequest(partition_key=key, tags=tags, asset_selection=assets))
+            requests.append(dg.RunRequest(volume, partition_key=key, tags=tags, asset_selection=assets))
     return requests or dg.SkipReason("No plan is waiting for a paid screen.")
 
 

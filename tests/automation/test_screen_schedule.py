@@ -52,6 +52,12 @@ def test_draws_are_screened_once_and_again_only_when_they_change(scheduler, root
     assert warning(scheduler.tick()["v"]).passed
 
 
+def test_two_volumes_are_screened_at_one_tick(scheduler, root):
+    for name in "vw":
+        write_volume(root, name, draws=DRAWS)
+    assert {name: run.success for name, run in scheduler.tick().items()} == {"v": True, "w": True}
+
+
 def test_a_broken_volume_is_skipped_with_its_message_and_holds_up_no_other(scheduler, root):
     write_volume(root, "broken", draws="id,answer\na,Paris\n")
     write_volume(root, "no-text", draws="draw_id\na\n")
