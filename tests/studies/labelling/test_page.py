@@ -1,6 +1,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
@@ -28,6 +29,7 @@ def test_a_round_is_labelled_by_keyboard_and_survives_a_kill(stamp, root, worksp
     stamp("label", "draw", "v", "--size", 14)
     port, seen = free_port(), []
     page.clock.install()
+    page.clock.pause_at(datetime.now(UTC) + timedelta(hours=1))
     page.on("response", lambda reply: seen.append(f"{reply.url} {reply.headers} {reply.request.post_data}"))
 
     def press(key):
@@ -50,7 +52,10 @@ def test_a_round_is_labelled_by_keyboard_and_survives_a_kill(stamp, root, worksp
         page.keyboard.press("Escape")
         press("u")
         assert page.inner_text("#answer") != first
-        press("z")
+        page.keyboard.press("f")  # Too soon, as the undo is. That needs no reading, so it is taken.
+        assert "too soon, and was ignored" in page.inner_text("[role=status]")
+        with page.expect_navigation():
+            page.keyboard.press("z")
         assert (page.inner_text("#answer"), page.input_value("textarea")) == (first, "puzzling, fuzzy")
         for _ in range(6):
             label_next()

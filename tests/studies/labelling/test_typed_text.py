@@ -69,7 +69,7 @@ def test_a_double_press_acts_once_and_undo_names_a_label_of_the_page(stamp, root
         first = tab.inner_text("#answer")
         press(tab, "p")
         second = tab.inner_text("#answer")
-        for key in "pfz":
+        for key in "pf":
             tab.keyboard.press(key)
         tab.click("button.pass", force=True)
         press(tab, "u")
@@ -79,6 +79,8 @@ def test_a_double_press_acts_once_and_undo_names_a_label_of_the_page(stamp, root
         write_csv(sent, [row | {"verdict": "FAIL"} for row in read(sent) if row["answer"] == second])
         stamp("label", "import", "v", sent, "--correct")
         press(tab, "z")
+        tab.keyboard.press("z")
+        tab.wait_for_load_state("networkidle")
         assert verdicts(workspace) == ["PASS", "FAIL"]
         assert f"PASS on {first}" in tab.inner_text("#undoes")
         press(tab, "z")

@@ -3,10 +3,12 @@
 // The second half of a double press lands on the next page, which nobody has read yet.
 const DOUBLE_PRESS_MS = 500;
 const NEW_ROUND_MS = 5000;
+const TOO_QUICK = "Your last press came too soon, and was ignored.";
 const PAGE_SHARE = 0.85;
 const page = document.documentElement;
 const script = document.currentScript.src;
 let maySend = false;
+let sending = false;
 let leaving = false;
 let pressedEarly = false;
 
@@ -16,7 +18,8 @@ const draftKey = () => `note ${noteBox().form.elements.draw.value}`;
 
 page.classList.add("waiting");
 window.addEventListener("pageshow", () => {
-  leaving = false;
+  leaving = sending = false;
+  if (sessionStorage.getItem(TOO_QUICK)) sayTooQuick();
   page.classList.add("waiting");
   // The wait starts when the draw is on the screen, which on a slow phone is well after it has loaded.
   requestAnimationFrame(() => setTimeout(() => page.classList.remove("waiting"), DOUBLE_PRESS_MS));
@@ -32,6 +35,14 @@ document.addEventListener("DOMContentLoaded", () => {
   const finished = document.getElementById("finished");
   if (finished) watchForMore(finished.dataset.left);
 });
+
+// While this page is giving way to the next, that one has to say it.
+function sayTooQuick() {
+  const status = document.querySelector("[role=status]");
+  if (sending) return sessionStorage.setItem(TOO_QUICK, "true");
+  sessionStorage.removeItem(TOO_QUICK);
+  if (status && !status.textContent.includes(TOO_QUICK)) status.append(` ${TOO_QUICK}`);
+}
 
 function watchForMore(address) {
   setTimeout(async () => {
@@ -60,7 +71,16 @@ document.addEventListener("click", (event) => {
 document.addEventListener("submit", async (event) => {
   if (maySend) return;
   event.preventDefault();
-  if (isWaiting()) return;
+  const action = `${event.submitter?.formAction} ${event.submitter?.value}`;
+  const isRepeat = action === sessionStorage.getItem("action");
+  // An undo needs no reading, unless it is the second half of a double press. Any other press that is lost is owned up to.
+  const isUndo = event.submitter?.hasAttribute("formaction") && event.submitter.formAction.endsWith("/undo");
+  if (sending || (isWaiting() && (isRepeat || !isUndo))) {
+    if (!isRepeat) sayTooQuick();
+    return;
+  }
+  sessionStorage.setItem("action", action);
+  sending = true;
   page.classList.add("waiting");
   // Sent to a server that is down, the form would give way to an error page, and the note with it.
   const reply = await fetch(script, { method: "HEAD" }).catch(() => ({}));
@@ -68,6 +88,7 @@ document.addEventListener("submit", async (event) => {
     document.getElementById("unreachable").hidden = false;
     document.querySelector("[role=status]")?.replaceChildren();
     page.classList.remove("waiting");
+    sending = false;
     return;
   }
   leaving = maySend = true;
