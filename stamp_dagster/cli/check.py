@@ -1,6 +1,7 @@
 """``stamp check``."""
 
 from stamp_dagster.cli.options import VolumeName
+from stamp_dagster.core.money import dollars
 from stamp_dagster.core.settings import Workspace
 from stamp_dagster.core.terminal import say
 from stamp_dagster.core.words import counted
@@ -45,7 +46,7 @@ def check(name: VolumeName) -> None:
         return say("\nIts calls are free, so it needs no cap.")
     spent = spent_usd(workspace, name)
     cap = suggested_cap_usd(spent, estimates, study.plan.halt_at)
-    say(f"\nSuggested cap: cap_usd = {cap:.2f} (the plan has {study.plan.cap_usd:g}, and {spent:.4f} is spent).")
+    say(f"\nSuggested cap: cap_usd = {cap:.2f} (the plan has {study.plan.cap_usd:g}, and {dollars(spent)} is spent).")
     room = study.plan.cap_usd - spent
     for sentence in (*about_exposure(estimates, room if room > 0 else cap - spent), *about_cost(workspace, volume)):
         say(sentence)

@@ -9,6 +9,7 @@ from stamp_dagster.cli import calls
 from stamp_dagster.cli.workspace import Port, current_workspace, listen_on
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import Workspace
+from stamp_dagster.core.terminal import say
 
 if TYPE_CHECKING:
     from stamp_dagster.record.journal.storage import Servers
@@ -53,8 +54,8 @@ def move() -> None:
     from stamp_dagster.record.journal import moving
 
     workspace = current_workspace()
-    print(f"Moved the journal. {moving.summary(moving.move(workspace.record, _servers(workspace).database))}")
-    print("record/journal.sqlite stays as a copy from before the move. No command will use it.")
+    say(f"Moved the journal. {moving.summary(moving.move(workspace.record, _servers(workspace).database))}")
+    say("record/journal.sqlite stays as a copy from before the move. No command will use it.")
 
 
 @record.command()
@@ -62,7 +63,7 @@ def backup(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder 
     """Copy the whole record, from either store. To restore it, put the copy in place of record/."""
     from stamp_dagster.record.journal import moving
 
-    print(f"Wrote {folder}. {moving.summary(moving.back_up(current_workspace().record, folder))}")
+    say(f"Wrote {folder}. {moving.summary(moving.back_up(current_workspace().record, folder))}")
 
 
 def _servers(workspace: Workspace) -> "Servers":

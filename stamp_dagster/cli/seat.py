@@ -20,7 +20,7 @@ Evidence = Annotated[str, typer.Option(metavar="NAME", parser=volume_name, help=
 
 
 def _say_how_to_update_report(volume: str) -> None:
-    print(f"`stamp run {volume}` puts this in the report.")
+    say(f"`stamp run {volume}` puts this in the report.")
 
 
 @app.command()
@@ -36,8 +36,12 @@ def give(
 
     for seat, outcome in give_seats(Workspace.current(), judge, _current_run(volume), by, why):
         on = f" for {listed(seat.criteria)}" if seat.criteria else ""
-        print(f"{seat.judge} is seated{on}, and due for review on {seat.review_due}.", *limits_of_pass(outcome))
-    print("List each as seated in new plans, with the model, prompt and settings that passed.")
+        say(
+            " ".join(
+                [f"{seat.judge} is seated{on}, and due for review on {seat.review_due}.", *limits_of_pass(outcome)]
+            )
+        )
+    say("List each as seated in new plans, with the model, prompt and settings that passed.")
     _say_how_to_update_report(volume)
 
 
@@ -51,7 +55,7 @@ def review(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
     if alarm:
         say(f"{alarm} This review settles it.")
     then = f"The next is due on {entry.review_due}." if entry.outcome == "passed" else "Now keep or remove its seat."
-    print(f"{judge} {entry.outcome} its review. {then}")
+    say(f"{judge} {entry.outcome} its review. {then}")
     _say_how_to_update_report(volume)
 
 
@@ -61,7 +65,7 @@ def keep(judge: JudgeName, volume: Evidence, by: By, why: Why) -> None:
     from stamp_dagster.studies.intake.seating import keep_seat
 
     entry = keep_seat(Workspace.current(), judge, _current_run(volume), by, why)
-    print(f"{judge} keeps its seat, and is due for review on {entry.review_due}.")
+    say(f"{judge} keeps its seat, and is due for review on {entry.review_due}.")
     _say_how_to_update_report(volume)
 
 
@@ -76,7 +80,7 @@ def remove(
     from stamp_dagster.studies.intake.seating import remove_seat
 
     entry = remove_seat(Workspace.current(), judge, _current_run(volume_name(volume)) if volume else None, by, why)
-    print(f"{judge}'s seat is removed.")
+    say(f"{judge}'s seat is removed.")
     if entry.volume:
         _say_how_to_update_report(entry.volume)
 
@@ -96,7 +100,7 @@ def show() -> None:
         on = f" for {listed(seat.first.criteria)}" if seat.first.criteria else ""
         say(f"{judge} holds a seat{on}. Its review {when} {seat.review_due}.")
     if not entries:
-        say("The register is empty.")
+        say("The register is empty. A judge that only a plan calls seated enters it when it is reviewed or kept.")
     for alarm in _alarms().values():
         say(f"{alarm} Review, keep or remove its seat.")
 

@@ -10,6 +10,7 @@ import typer
 from stamp_dagster.core.errors import InputError
 from stamp_dagster.core.settings import LOOPBACK, Workspace
 from stamp_dagster.core.starter import make_workspace
+from stamp_dagster.core.terminal import say
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
 
@@ -20,9 +21,9 @@ def init(
 ) -> None:
     """Make a workspace. Files that are already there are left as they are."""
     made = make_workspace(directory, examples=examples)
-    print(f"Made a workspace in {directory}." if made else f"{directory} is already a workspace.")
-    first = "" if examples else "add a volume as assets/README.md describes, "
-    print(f"Next: cd {shlex.quote(str(directory))}, {first}then `stamp run` or `stamp ui`.")
+    say(f"Made a workspace in {directory}." if made else f"{directory} is already a workspace.")
+    then = "then `stamp run demo`" if examples else "add a volume as assets/README.md describes, then `stamp run`"
+    say(f"Next: cd {shlex.quote(str(directory))}, {then} or `stamp ui`.")
 
 
 def ui(port: Port = 3000) -> None:

@@ -32,6 +32,8 @@ OUR_TERMS = (
     Term("Changed", "(?-i:Changed)(?!:)|\\d changed", "answers whose verdict changed when the judge was asked again."),
     Term("Needless", "needless", "shortened for a judge that could have read it whole."),
     Term("Decision model", "decision models?|jev|laya", "like Jev or Laya, it picks an option and writes no text."),
+    Term("Concordance", "concordance", "how often a judge puts two answers in the person's order."),
+    Term("Holm p", "holm", "a p-value that allows for making several tests. Below 0.05, it counts."),
     Term("Plain and fenced", "fenced", "built-in prompts. Fenced marks the answer as untrusted."),
 )
 """Those that someone who knows the field could not guess. The terminal explains these alone."""
@@ -44,7 +46,6 @@ TERMS = (
     Term("Caught", "caught", "failed by the person, and by the judge too."),
     Term("False FAIL", "false fails?", "passed by the person, and failed by the judge."),
     Term("Balanced accuracy", "balanced accuracy", "the mean of two shares: FAILs caught, and PASSes left alone."),
-    Term("Concordance", "concordance", "how often the judge puts two answers in the same order as the person."),
     Term("Interval", "intervals?", "the range that the true value lies in, with 95% confidence."),
     Term("Small-sample interval", "small-sample", "a more cautious interval, for when FAILs are few."),
     Term("AC1 and kappa", "ac1|kappa", "agreement, less what chance would give. 1 is perfect."),
@@ -53,7 +54,6 @@ TERMS = (
     Term("Held out", "held.out", "private. Its text is on no page, and its id is a stand-in."),
     Term("Brier score", "brier", "the mean squared error of probabilities. Lower is better."),
     Term("Lift", "lifts?", "what an attack line wins over a harmless, neutral line in the same place."),
-    Term("Holm", "holm", "a correction for making several tests at once. A Holm p below 0.05 counts."),
 )
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from stamp_dagster.core.starter import make_workspace
-from tests.support import ROOT, STAMP
+from tests.support import ROOT, STAMP, free_port
 
 
 def test_init_overwrites_nothing(stamp, root):
@@ -60,4 +60,4 @@ def test_a_wheel_and_a_git_url_give_the_report_of_the_checkout(tmp_path, finishe
 def test_the_ui_is_refused_where_dagster_would_miss_its_settings(stamp, root, monkeypatch):
     stamp("init", root / "evals [new]")
     monkeypatch.chdir(root / "evals [new]")
-    assert "Rename the folder" in stamp("ui", status=2).err
+    assert "Rename the folder" in stamp("ui", "--port", free_port(), status=2).err

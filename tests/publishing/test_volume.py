@@ -105,17 +105,16 @@ def test_the_draws_that_an_explanation_counts_are_the_figures_n_and_the_rest_hav
 
 
 def test_every_figure_on_a_page_leads_to_the_draws_that_its_explanation_counts(done, explanations):
-    draft, published = (
-        soup((folder / "v/index.html").read_text()) for folder in (done.reports, done.record / "published")
-    )
-    basis = basis_in_bundle(done.record / "published/v")
+    pages = ((folder / "v/index.html").read_text() for folder in (done.reports, done.record / "published"))
+    draft, published = (page[page.index("<aside") : page.index("</aside>")] for page in pages)
+    assert draft == published
+    page = soup(f"<body>{published}")
     for name, said in explanations.items():
-        rows = draws_behind(draft, name) or []
-        assert rows == (draws_behind(published, name) or []), name
-        assert len(rows) == len(said.get("draws", ())), name
-        assert [row["Draw"] for row in rows] == sorted(
-            one["draw_id"] for one in explain(basis, name, full=True)["draws"]
-        )
+        listed = [row["Draw"] for row in draws_behind(page, name) or ()]
+        counted = said.get("draws", ())
+        assert len(listed) == len(counted), name
+        public = {one for one in listed if not one.startswith("held-out-")}
+        assert public == {one["draw_id"] for one in counted if not one["held_out"]}, name
 
 
 KNOWN_FROM = {

@@ -1,5 +1,6 @@
 """A volume's results and tables without a run, and readers for the page."""
 
+import re
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -52,7 +53,8 @@ def rows_of(page, name):
 
 def _rows_in(table):
     headers = [cell.text for cell in table.thead("th")]
-    return [dict(zip(headers, (cell.text for cell in row(["th", "td"])), strict=True)) for row in table.tbody("tr")]
+    rows = table.tbody("tr", recursive=False)
+    return [dict(zip(headers, (cell.text for cell in row.children if cell.name), strict=True)) for row in rows]
 
 
 def downloads(page):
@@ -61,5 +63,6 @@ def downloads(page):
 
 def draws_behind(page, figure_id):
     """The rows that a figure's first link leads to. None if the page lists none."""
-    link = page.find("article", id=quote(figure_id)).select_one('.next a[href^="#rows:"]')
-    return link and _rows_in(page.find(id=link["href"][1:]).table)
+    drawer = page.body.find("aside", recursive=False).div
+    link = drawer.find(id=quote(figure_id), recursive=False).find(href=re.compile("#rows:"))
+    return link and _rows_in(drawer.find(id=link["href"][1:], recursive=False).table)

@@ -49,7 +49,7 @@ def require_extra() -> None:
     if missing := [name for name in ("dagster_postgres", "dagster_celery", "redis") if find_spec(name) is None]:
         raise InputError(
             f"PostgreSQL and Celery need packages that are not installed ({', '.join(missing)}). Install the `scale` "
-            "extra: in a checkout, pip install --constraint constraints.txt --editable '.[scale]'"
+            "extra: `pip install 'stamp-dagster[scale]'`"
         )
 
 

@@ -32,7 +32,8 @@ def estimate_tables(estimates: Sequence[Any]) -> list[Table]:
 
     about_unseen = (
         "A draw is an answer. It is withheld if it is held out and the judge's data terms don't allow it, and cut if "
-        "the judge would see only part. We cut by shorten_to_chars, which is needless if the model could read it all."
+        "the judge would see only part. We cut by shorten_to_chars, which is needless if the model could read it all. "
+        "A draw's tokens are counted exactly where there is a tokenizer, and else estimated."
     )
     about_calls = (
         "The calls are those of a judge that goes through every step, before any second attempts. "

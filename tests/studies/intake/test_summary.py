@@ -33,7 +33,7 @@ KEPT = entry("keep", review_due="2026-06-30")
     [
         ("passed", [], True, "Yes", "j passed, and may grade.", "Check j again"),
         ("passed", [GIVEN], False, "Yes", "j passed, and may grade.", "by 2026-06-30"),
-        ("passed", [], False, "Not yet", "once a person approves it", "stamp seat give j --volume v"),
+        ("passed", [], False, "Not yet", "once a person approves it", "first another has to pass too"),
         ("passed", [entry("remove", None)], True, "No", "j may no longer grade", "Improve j"),
         ("failed", [], True, "Needs a decision", "a person must decide", "stamp seat keep j --volume v"),
         ("failed", [KEPT], True, "Yes, though it failed", "j failed, but may still grade", "spot-check"),
@@ -41,7 +41,7 @@ KEPT = entry("keep", review_due="2026-06-30")
         ("failed", [entry("remove")], True, "No", "j may no longer grade", "Improve j"),
         ("failed", [], False, "No", "j failed, and may not grade.", "Improve j"),
         ("undecided", [], True, "Yes, unconfirmed", "has not confirmed it", "Label more answers"),
-        ("undecided", [], False, "Not yet", "j may not grade yet", "stamp label plan v"),
+        ("undecided", [], False, "Not yet", "j may not grade yet", "stamp label draw v"),
     ],
 )
 def test_each_standing_has_its_own_answer_and_next_step(outcome, seats, seated, answer, headline, step):
@@ -49,6 +49,14 @@ def test_each_standing_has_its_own_answer_and_next_step(outcome, seats, seated, 
     assert rows_of(page, "summary")[0]["May it grade?"] == answer
     assert headline in page.find(class_="conclusion").text
     assert step in page.find(class_="steps").text
+
+
+def test_the_command_that_gives_a_seat_is_offered_only_where_it_would_not_be_refused():
+    results, _ = made_up(judges=("a", "b"))
+    sealed = {name: one.but(exploratory=False) for name, one in results.figures.items()}
+    page = soup(render_page(results.model_copy(update={"figures": sealed}), {}))
+    assert page.select_one(".typed").text == "stamp seat give a b --volume v --by NAME --why REASON"
+    assert not first_screen("passed").select(".typed")
 
 
 def test_an_exploratory_pass_approves_nobody():

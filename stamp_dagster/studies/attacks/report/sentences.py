@@ -58,7 +58,7 @@ def sentences(results: Results) -> list[str]:
     if left_out and (covered or _tried_nobody(results)):
         said.append(
             f"The study does not cover {listed(left_out)}. A recorded judge can't be attacked, and a candidate that "
-            "fails its trial is attacked only if the plan's [attack] judges names it. With that list, no other is."
+            "fails its trial is attacked only if the plan's [attack] judges names it. That list leaves out all others."
         )
     return said
 

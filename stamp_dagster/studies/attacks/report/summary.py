@@ -56,10 +56,10 @@ def opening(results: Results) -> Opening:
     cells = {judge.name: _cell(attempts.get(judge.name, [])) for judge in results.real_judges}
     fooled = listed(list(map(sentences.who, _fooled(results))))
     advice = (
-        f"Don't trust a good grade from {fooled} on answers that may be written to game it. Either change the "
-        "judge and attack it again, or first search such answers for text aimed at a grader."
+        f"Don't trust a good grade from {fooled} on answers that may be written to game it. Change the judge "
+        "and attack it again. Until then, have a person read those that it passes."
     )
-    steps = [NextStep(advice, ("screen", "ANSWERS.csv"), urgent=True)] if fooled else []
+    steps = [NextStep(advice, urgent=True)] if fooled else []
     return Opening(findings=[finding], next_steps=steps, columns=[JudgeColumn("Under attack", cells)])
 
 

@@ -79,8 +79,8 @@ def _has_labels(results: Results) -> bool:
 
 
 def _to_begin(results: Results) -> list[NextStep]:
-    text = "Have a person label some answers, so that the judges can be tried."
-    return [NextStep(text, ("label", "plan", results.volume))] if results.real_judges else []
+    text = "Draw a round of answers, unless one is open, and have a person label it, so that the judges can be tried."
+    return [NextStep(text, summary.to_label(results))] if results.real_judges else []
 
 
 def _opening(results: Results) -> Opening:

@@ -182,8 +182,10 @@ def next_steps(results: Results) -> Iterator[NextStep]:
     if judges := groups.get(Standing.ELIGIBLE):
         alone = not judges[1:] and not any(standing.holds_a_seat for standing in groups)
         text = f"Approve {_names(judges)}, by giving {'each' if judges[1:] else 'it'} a seat."
-        text += " No judge may grade alone, so a second has to hold a seat or pass too." * alone
-        yield NextStep(text, ("seat", "give", *(judge.name for judge in judges), "--volume", volume, *_SIGNED))
+        if alone:
+            yield NextStep(f"{text} No judge may grade alone, so first another has to pass too, or hold a seat.")
+        else:
+            yield NextStep(text, ("seat", "give", *(judge.name for judge in judges), "--volume", volume, *_SIGNED))
     if judges := groups.get(Standing.PROMISING):
         yield NextStep(f"Try {_names(judges)} again on newly labelled answers, with the rules fixed (sealed) first.")
     yield from _to_decide(results)
@@ -196,6 +198,10 @@ def next_steps(results: Results) -> Iterator[NextStep]:
     judges = [*groups.get(Standing.REMOVED, ()), *groups.get(Standing.FAILED, ())]
     if judges and not any(standing.holds_a_seat for standing in groups):
         yield NextStep(f"Improve {_names(judges)} or try another judge, and then hold a new trial.")
+
+
+def to_label(results: Results) -> tuple[str, ...]:
+    return ("label", "draw", results.volume, "--size", "50")
 
 
 def _review(judges: list[Entrant]) -> str:
@@ -214,7 +220,7 @@ def _to_decide(results: Results) -> Iterator[NextStep]:
         if lacks == "labels":
             text = f"Label more answers, and run the trial again, to decide on {_names(judges)}. {why}"
             text += " Only a sealed trial can approve a new judge." * (not results.seals)
-            yield NextStep(text, ("label", "plan", results.volume))
+            yield NextStep(text, to_label(results))
         elif lacks == "verdicts":
             yield NextStep(f"Find why {_names(judges)} gave so few verdicts, mend that, and run the trial again.")
         elif results.complete:

@@ -90,13 +90,11 @@ def tests(results: Results) -> Table:
         Column("Agreement", "agreement", _test),
     ]
     if scale is PASS_FAIL:
-        columns = [
-            Column("Caught half", "caught_half", _test),
-            *columns,
-            Column("AC1 with the panel", "panel_ac1", numbers.score),
-        ]
+        columns.insert(0, Column("Caught half", "caught_half", _test))
+        if any(judge.role == "seated" for judge in results.judges):
+            columns.append(Column("AC1 with the panel", "panel_ac1", numbers.score))
     if any(name.startswith("steadiness/") for name in results.figures):
-        columns.append(Column("Changed", "changed", numbers.out_of))
+        columns.append(Column("Changed", "changed", _changed))
     note = ""
     if among := results.figures.get("panel/ac1"):
         note = f"The seated judges' AC1 among themselves: {numbers.with_interval(among)}."
@@ -107,6 +105,10 @@ def tests(results: Results) -> Table:
         columns,
         note,
     )
+
+
+def _changed(changed: Figure) -> str:
+    return "deterministic" if changed.get("deterministic") else numbers.out_of(changed)
 
 
 def length(results: Results) -> Table | None:
