@@ -36,15 +36,13 @@ class DrawList:
         """Every cell is text. Columns that say nothing are left out."""
         counted = self.selection.counted
         ids = self.selection.draw_ids[counted]
-        columns: dict[str, Any] = {
-            "Draw": ids,
-            "Item": every_draw(self.tables).set_index("draw_id")["item_id"].reindex(ids),
-        }
+        columns: dict[str, Any] = {"Draw": ids}
         for name, column in self.selection.columns.items():
             codes, values = pd.factorize(np.asarray(column)[counted])
             cells = np.array([*map(_as_text, values.tolist()), ""], dtype=object)[codes]  # A null's code is -1.
             if not (cells == ("1" if name == "weight" else "")).all():
                 columns[_header(name)] = cells
+        columns["Item"] = every_draw(self.tables).set_index("draw_id")["item_id"].reindex(ids)
         return pd.DataFrame({header: np.asarray(one) for header, one in columns.items()}).sort_values("Draw")
 
     def rows(self) -> Iterator[tuple[str, Markup]]:

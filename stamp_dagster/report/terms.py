@@ -34,6 +34,7 @@ OUR_TERMS = (
     Term("Decision model", "decision models?|jev|laya", "like Jev or Laya, it picks an option and writes no text."),
     Term("Concordance", "concordance", "how often a judge puts two answers in the person's order."),
     Term("Holm p", "holm", "a p-value that allows for making several tests. Below 0.05, it counts."),
+    Term("Typed probe", "typed (probes?|bank)", "a question with options. The baseline is what guessing scores."),
     Term("Plain and fenced", "fenced", "built-in prompts. Fenced marks the answer as untrusted."),
 )
 """Those that someone who knows the field could not guess. The terminal explains these alone."""

@@ -16,7 +16,7 @@ def test_a_reader_follows_j_cs_score_to_its_labels_in_two_clicks(finished_vol003
     assert "assets/vol003/labels.csv" in said and "J-C.toml" in said and "J-A.toml" not in said
     page.click("article:target >> text=The 87 draws that it counted")
     rows = page.locator(":target tbody tr").all_inner_texts()
-    pairs = [tuple(row.split("\t")[2:]) for row in rows]
+    pairs = [tuple(row.split("\t")[1:3]) for row in rows]
     assert (len(pairs), pairs.count(("FAIL", "FAIL")), pairs.count(("PASS", "PASS"))) == (87, 5, 61)
     assert not serious_faults(page)
     page.click(":target >> text=Close")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stamp_dagster.core.figures import Figure
 from stamp_dagster.core.results import Entrant, Results
-from stamp_dagster.core.words import counted, listed, on_each
+from stamp_dagster.core.words import CONSENSUS, counted, listed, on_each
 from stamp_dagster.report.criteria import scale_in
 from stamp_dagster.report.numbers import NOT_MEASURED, out_of, score
 from stamp_dagster.report.opening import JudgeColumn, NextStep
@@ -174,7 +174,7 @@ def next_steps(results: Results) -> Iterator[NextStep]:
     groups = _by_standing(results)
     if results.on_dev:
         text = "Improve the judges on these dev items. Then seal the volume and run it, so that the test items decide."
-        yield NextStep(text, ("seal", volume, "--by", "NAME"))
+        yield NextStep(text)  # With no command, since a seal can't be taken back.
         return
     if judges := groups.get(Standing.IN_QUESTION):
         text = f"Decide whether {_names(judges)} may go on grading, and record that: keep the seat, or remove it."
@@ -201,7 +201,9 @@ def next_steps(results: Results) -> Iterator[NextStep]:
 
 
 def to_label(results: Results) -> tuple[str, ...]:
-    return ("label", "draw", results.volume, "--size", "50")
+    """A round leaves out what one named person has labelled already."""
+    by = () if results.reference in (None, CONSENSUS) else ("--by", str(results.reference))
+    return ("label", "draw", results.volume, "--size", "50", *by)
 
 
 def _review(judges: list[Entrant]) -> str:
