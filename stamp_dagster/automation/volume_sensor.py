@@ -106,9 +106,18 @@ def _advance(instance: dg.DagsterInstance, workspace: Workspace, volume: str, wa
         register(instance, freshness.study)
         freshness.study.refuse_unsealed_calls()
         watch.passage = Passage(cut_off=watch.passage.cut_off)
+        if changed and freshness.all_current() and not _is_in_history(instance, volume):
+            for part in freshness.parts():  # They are made again from the journal, so that the UI has them.
+                freshness.store.path(part).unlink()
         if not _should_run(instance, freshness, watch, changed=changed, due=due):
             return []
         return watch.passage.start(instance, freshness, legs_of(freshness.study))
+
+
+def _is_in_history(instance: dg.DagsterInstance, volume: str) -> bool:
+    """It is not after a move to PostgreSQL, which leaves Dagster's history behind."""
+    wanted = dg.AssetRecordsFilter(dg.AssetKey("report"), asset_partitions=[volume])
+    return bool(instance.fetch_materializations(wanted, limit=1).records)
 
 
 def _should_run(instance: dg.DagsterInstance, freshness: Freshness, watch: Watch, *, changed: bool, due: bool) -> bool:

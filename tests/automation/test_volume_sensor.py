@@ -1,3 +1,5 @@
+import shutil
+
 import dagster as dg
 import pytest
 
@@ -5,7 +7,7 @@ from stamp_dagster.automation.definitions import build_definitions
 from stamp_dagster.automation.instance import open_instance
 from stamp_dagster.automation.runs import COMMAND_TAG, clear_dead_runs, command_tags
 from stamp_dagster.automation.volume_sensor import volume_sensor
-from tests.support import figures_of, small_volume
+from tests.support import figures_of, judge_file, live_volume, small_volume
 
 
 class Daemon:
@@ -48,6 +50,18 @@ def test_a_volume_runs_once_and_again_only_when_its_content_changes(daemon, root
     labels.write_text(labels.read_text().replace("d07,ref,FAIL", "d07,ref,PASS"))
     assert daemon.settle()
     assert figures_of(root, "v")["intake/sharp/balanced_accuracy"]["value"] == 1
+
+
+def test_a_finished_volume_that_dagsters_history_lacks_is_made_again_with_no_call(stamp, root, workspace, server):
+    judge_file(root, "j", server)
+    live_volume(root, n=6)
+    stamp("run")
+    figures = figures_of(root, "v")
+    shutil.rmtree(workspace.dagster_home)
+    with open_instance(workspace) as instance:
+        assert set(Daemon(workspace, instance).settle()) == {"v", "j|v"}
+        assert instance.get_materialized_partitions(dg.AssetKey("report")) == {"v"}
+    assert (figures_of(root, "v"), len(server.calls)) == (figures, 6)
 
 
 def test_a_half_copied_volume_is_left_with_a_message_until_it_is_whole(daemon, root):

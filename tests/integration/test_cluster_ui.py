@@ -45,8 +45,8 @@ def edited_under(serve, root):
         run_stamp(root, "run")
         run_stamp(root, "publish", "v", "--by", "me")
         with serve() as url:
+            wait_for(lambda: check(url, "report", "v")["success"], "the volume to be in Dagster's history", pause=2)
             stop_sensor(url, "volume_sensor")
-            wait_for(lambda: {run["status"] for run in runs(url)} == {"SUCCESS"}, "any runs to end", pause=2)
             edit(labels, "v-00003,ref,FAIL", "v-00003,ref,PASS")
             wait_for(lambda: check(url, "report", "v")["success"] is False, "the stale mark", pause=2)
             yield SimpleNamespace(url=url, root=root, judge=judge)
@@ -65,7 +65,6 @@ def test_a_volume_is_materialised_from_the_ui_and_its_report_opens(ui, page):
     calls = len(ui.judge.calls)
     assert figures_of(ui.root, "v")["labels/fails"]["value"] == 4
     materialise_from_the_ui(page, ui.url, "v")
-    page.goto("about:blank")  # The graph would poll all the while.
     wait_for(lambda: backfills(ui.url) != ["REQUESTED"], "the backfill", pause=2)
     assert backfills(ui.url) == ["COMPLETED_SUCCESS"]
     assert (figures_of(ui.root, "v")["labels/fails"]["value"], len(ui.judge.calls)) == (3, calls)
