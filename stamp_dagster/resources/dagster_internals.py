@@ -4,7 +4,9 @@ The workspace's ``dagster.yaml`` names its instance and its SQLite storage class
 Dagster's processes imports it.
 """
 
+import json
 import multiprocessing
+import os
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
@@ -17,6 +19,7 @@ from alembic.script import ScriptDirectory
 from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus, PartitionBackfill
 from dagster._core.instance.ref import InstanceRef
+from dagster._core.storage import sql
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 from dagster._core.storage.event_log.sqlite.sqlite_event_log import SqliteEventLogStorage
 from dagster._core.storage.runs.sqlite.sqlite_run_storage import SqliteRunStorage
@@ -46,20 +49,28 @@ def _address(folder: str, name: str) -> str:
     return sa.URL.create("sqlite", database=str(Path(folder, f"{name}.db").absolute())).render_as_string()
 
 
+def _engine(address: str, **options: Any) -> sa.Engine:
+    if options.get("poolclass") is not sa.NullPool:
+        return sa.create_engine(address, **options)
+    del options["poolclass"]
+    return _kept_engine(address, json.dumps(options))
+
+
 @lru_cache(maxsize=32)
-def _kept_engine(address: str, poolclass: Any, **connect_args: Any) -> sa.Engine:
-    """Dagster asks for no pool, so it holds no connection, only compiled statements."""
-    return sa.create_engine(address, poolclass=poolclass, connect_args=connect_args)
-
-
-def _engine(address: str, poolclass: Any, connect_args: Mapping[str, Any] = {}) -> sa.Engine:
-    return _kept_engine(address, poolclass, **connect_args)
+def _kept_engine(address: str, options: str) -> sa.Engine:
+    """It keeps compiled statements. PostgreSQL's keeps connections too, since each costs the server a process."""
+    if not address.startswith("postgresql"):
+        return sa.create_engine(address, poolclass=sa.NullPool, **json.loads(options))
+    engine = sa.create_engine(address, pool_size=3, max_overflow=-1, pool_pre_ping=True, **json.loads(options))
+    os.register_at_fork(after_in_child=lambda: engine.dispose(close=False))
+    return engine
 
 
 # Dagster pastes the path into an address, where ? and %20 mean something else, and it has no setting for the address.
-# It also makes an engine for each query, and reads all its migrations for each run and each tick of a sensor.
+# It also makes an engine or a connection for each query, and reads all its migrations for each run and each tick.
 for _store, _ in _STORES.values():
     vars(sys.modules[_store.__module__]).update(create_db_conn_string=_address, create_engine=_engine)
+vars(sql).update(create_engine=_engine)  # dagster-postgres takes it from there, once it is imported.
 ScriptDirectory.from_config = lru_cache(maxsize=8)(ScriptDirectory.from_config)  # type: ignore[method-assign]
 
 

@@ -269,6 +269,22 @@ def test_only_a_run_that_failed_for_want_of_its_servers_was_cut_off(workspace, n
 
 
 @needs_services
+def test_dagsters_queries_share_a_connection_which_is_made_anew_after_a_restart(workspace, new_database, running):
+    new_database()
+
+    def server_process():
+        with instance.run_storage.connect() as connection:
+            return connection.scalar(sa.select(sa.func.pg_backend_pid()))
+
+    with open_instance(workspace) as instance:
+        before = {server_process() for _ in range(9)}
+        running.postgres.__exit__()
+        running.postgres.start()
+        running.postgres.wait_until_ready()
+        assert len(before) <= 3 and server_process() not in before
+
+
+@needs_services
 def test_a_process_that_lost_its_lock_books_nothing_once_another_has_opened_the_account(workspace, new_database):
     new_database()
     with Ledger(workspace.record) as first, Ledger(workspace.record) as second:
