@@ -75,12 +75,14 @@ def test_a_paid_backfill_is_halted_near_the_cap_with_its_reason_and_raising_the_
 
         def reason_is_shown():
             """Each new tick draws the page again, which takes the hint away."""
-            page.goto(f"{url}/locations/stamp/sensors/budget_sensor")
+            page.mouse.move(0, 0)
             page.get_by_text("0 runs requested").first.hover()
             page.wait_for_timeout(2000)
             return page.get_by_text("Raise cap_usd in assets/v/volume.toml").count()
 
+        page.goto(f"{url}/locations/stamp/sensors/budget_sensor")
         wait_for(reason_is_shown, "the reason on the sensor's page")
+        page.goto("about:blank")
         assert "Raise cap_usd" in (root / "reports/v/index.html").read_text()
         assert 0.28 <= server.bill_usd <= 0.30
         assert [run for run in runs(url) if run["status"] == "FAILURE" and "stamp/incomplete" not in run["tags"]] == []

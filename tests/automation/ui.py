@@ -115,6 +115,7 @@ def materialise_from_the_ui(page, url, volume):
     dialog.get_by_text("Launch runs to materialize").click(timeout=30_000)
     dialog.get_by_role("button", name="Launch backfill").click(timeout=30_000)
     wait_for(lambda: page.wait_for_timeout(200) or backfills(url), "the backfill to be launched")
+    page.goto("about:blank")  # The graph would poll, and be drawn again, all the while.
 
 
 def backfills(url):
