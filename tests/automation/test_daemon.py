@@ -165,7 +165,7 @@ def test_the_first_releases_history_opens_and_its_volume_is_brought_up_to_date(u
     page.goto(f"{ui.url}/runs/{oldest['id']}")
     page.get_by_text("RUN_SUCCESS").first.wait_for()
     visit(page, f"{ui.url}/assets/figures?view=partitions&partition=by-hand")
-    page.get_by_text("sharp passes.").first.wait_for()
+    page.get_by_text("sharp passed a first look").first.wait_for()
     visit(page, f"{ui.url}/assets/report?view=lineage&lineageScope=upstream&lineageDepth=20")
     for asset in ("figures", "shadow_scores", "labels"):
         page.get_by_text(asset, exact=True).first.wait_for(state="attached")
