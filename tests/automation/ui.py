@@ -60,11 +60,11 @@ def check(url, asset, partition, name="current"):
 
 
 def observed(url, asset, partition):
-    """What the partition's latest observation says."""
+    """What the partition's observations say."""
     query = """query($asset: String!, $partition: String!) { assetOrError(assetKey: {path: [$asset]}) {
-        ... on Asset { assetObservations(partitions: [$partition], limit: 1) { description } } } }"""
+        ... on Asset { assetObservations(partitions: [$partition], limit: 20) { description } } } }"""
     found = graphql(url, query, asset=asset, partition=partition)["assetOrError"]["assetObservations"]
-    return found[0]["description"] if found else ""
+    return "\n".join(one["description"] for one in found)
 
 
 def partitions(url):
