@@ -29,7 +29,6 @@ def test_a_score_leads_to_its_labels_and_goes_stale_with_the_volume_sensor_off(
         page.get_by_role("row").filter(has_text="reference_fails").last.get_by_text("10", exact=True).wait_for()
         assert "/assets/labels" in page.url
         assert page.get_by_role("cell", name="investigator", exact=True).count() == 87
-        photograph(page, "ui-labels")
         visit(page, url + gradings)
         page.get_by_text("gradings/vol003/J-C.parquet").first.wait_for()
         page.goto(url + counted)

@@ -249,7 +249,7 @@ def _overrun(account: Account, settled: Sequence[Settlement]) -> str | None:
         if reply["cost_nano"] > reserved:
             return (
                 f"A reply from {account.judge} cost {dollars(reply['cost_nano'] / 1e9)}, more than the "
-                f"{dollars(reserved / 1e9)} reserved for it. Check the price in its file, then run the volume again."
+                f"{dollars(reserved / 1e9)} reserved for it. Check the price in its file, then try again."
             )
     return None
 

@@ -31,7 +31,7 @@ class Spare:
             self.release()
             raise StoppedError(
                 f"There is no room to keep replies in {self._path.parent} ({error.strerror}), so no paid call was "
-                "started. Free some space there, and run the volume again."
+                "started. Free some space there, and try again."
             ) from None
 
     def keep(self, replies: Iterable[dict[str, Any]]) -> None:
