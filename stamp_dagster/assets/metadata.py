@@ -103,8 +103,8 @@ def _show_plan(volume: Volume[Any]) -> dict[str, Any]:
     return {"settings": public_study(volume.study, volume.draws).plan.model_dump(mode="json")}
 
 
-def _show_figures(study: Any, made: Figures) -> dict[str, Any]:
-    results = gather_results(study, made)
+def _show_figures(workspace: Workspace, study: Any, made: Figures) -> dict[str, Any]:
+    results = gather_results(study, made, read_seats(workspace))
     return {
         "open the report": dg.MetadataValue.url(report_address(study.volume)),
         "conclusion": pages.conclusion(results),
