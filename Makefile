@@ -11,7 +11,7 @@ test: .venv/installed-dev
 
 integration: .venv/installed-dev
 	.ci/services integration
-	$(BIN)/pytest tests/integration
+	$(BIN)/pytest -n 3 --dist loadfile tests/integration
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -223,10 +223,12 @@ def test_an_edited_label_marks_all_that_is_stale_and_old_numbers_never_come_out_
 
 def test_the_schedule_screens_a_new_folder_once_with_the_volume_sensor_off(by_hand):
     def skipped_after_a_run():
+        # Asked first: until the run has ended, the last tick may be one from before the folder was there.
+        ended = {run["status"] for run in runs(by_hand.url, "texts")} & {"SUCCESS", "FAILURE"}
         fields = "schedules { name scheduleState { ticks(limit: 1, statuses: [SKIPPED, SUCCESS]) { skipReason } } }"
         schedules = repository(by_hand.url, fields)["schedules"]
         [ticks] = (one["scheduleState"]["ticks"] for one in schedules if one["name"] == "screen_schedule")
-        return runs(by_hand.url, "texts") and ticks == [{"skipReason": "Every volume's draws have been screened."}]
+        return ended and ticks == [{"skipReason": "Every volume's draws have been screened."}]
 
     wait_for(skipped_after_a_run, "a tick that screens the folder, and one that leaves it alone", pause=2)
     assert [(run["jobName"], run["status"]) for run in runs(by_hand.url, "texts")] == [("screen", "SUCCESS")]

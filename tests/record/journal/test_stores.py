@@ -348,4 +348,4 @@ def test_a_bad_setting_is_refused_unquoted_and_starts_no_journal(root, workspace
 def test_without_the_extra_the_message_names_it(stamp, root, monkeypatch):
     monkeypatch.setitem(sys.modules, "dagster_celery", None)
     (root / "resources/storage.toml").write_text("local = true")
-    assert "'.[scale]'" in stamp("worker", status=2).err
+    assert "'stamp-dagster[scale]'" in stamp("worker", status=2).err
