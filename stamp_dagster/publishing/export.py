@@ -1,6 +1,5 @@
 """A report's tables and plots as files, from a workspace or from a bundle."""
 
-import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -84,7 +83,7 @@ class Outdated(NamedTuple):
 
 def clear_outdated(workspace: Workspace, volume: str, folder: Path, written: Mapping[str, str]) -> Outdated:
     """Remove what the volume's last export to this folder wrote, and this one did not. Nothing else is touched."""
-    memory = workspace.scratch / "exports" / volume / f"{hashlib.sha256(bytes(folder.resolve())).hexdigest()}.json"
+    memory = workspace.scratch / "exports" / volume / f"{sha256(bytes(folder.resolve()))}.json"
     earlier = {}
     with suppress(FileNotFoundError, ValidationError):
         earlier = _HASHES.validate_json(memory.read_bytes())

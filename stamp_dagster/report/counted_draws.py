@@ -28,7 +28,8 @@ class DrawList:
 
     selection: Selection
     size: int
-    tables: PublicTables
+    items: "pd.Series[str]"
+    """Of the whole volume, by draw id."""
     figure_ids: list[str] = field(default_factory=list)
 
     @cached_property
@@ -42,7 +43,7 @@ class DrawList:
             cells = np.array([*map(_as_text, values.tolist()), ""], dtype=object)[codes]  # A null's code is -1.
             if not (cells == ("1" if name == "weight" else "")).all():
                 columns[_header(name)] = cells
-        columns["Item"] = every_draw(self.tables).set_index("draw_id")["item_id"].reindex(ids)
+        columns["Item"] = self.items.reindex(ids)
         return pd.DataFrame({header: np.asarray(one) for header, one in columns.items()}).sort_values("Draw")
 
     def rows(self) -> Iterator[tuple[str, Markup]]:
@@ -69,8 +70,12 @@ class CountedDraws:
             counted = selection.counted
             if counted.any():
                 key = (arrays, np.packbits(counted).tobytes())
-                self.by_figure[figure_id] = shared.setdefault(key, DrawList(selection, int(counted.sum()), tables))
+                self.by_figure[figure_id] = shared.setdefault(key, DrawList(selection, int(counted.sum()), self._items))
                 shared[key].figure_ids.append(figure_id)
+
+    @cached_property
+    def _items(self) -> "pd.Series[str]":
+        return every_draw(self._tables).set_index("draw_id")["item_id"]
 
     def that_fit(self, figure_ids: list[str], most_rows: int) -> dict[DrawList, int]:
         """The lists of these figures, numbered, first come first served. None is cut, or takes over a quarter."""
