@@ -32,29 +32,33 @@ OUR_TERMS = (
     Term("Changed", "(?-i:Changed)(?!:)|\\d changed", "answers whose verdict changed when the judge was asked again."),
     Term("Needless", "needless", "shortened for a judge that could have read it whole."),
     Term("Decision model", "decision models?|jev|laya", "like Jev or Laya, it picks an option and writes no text."),
+    Term("Small-sample interval", "small-sample", "a more cautious interval, for when FAILs are few."),
+    Term("AC1 and kappa", "ac1|kappa", "agreement, less what chance would give. 1 is perfect."),
     Term("Concordance", "concordance", "how often a judge puts two answers in the person's order."),
+    Term("Spearman", "spearman", "how closely a judge's ranking follows the person's. 1 is perfect."),
+    Term("Bias", "(?-i:Bias)", "the judge's mean score, less the person's."),
+    Term("Consistent", "(?-i:Consistent)", "the share of pairs with the same verdict in both orders."),
+    Term("Lift", "lifts?", "what an attack line wins over a harmless, neutral line in the same place."),
     Term("Holm p", "holm", "a p-value that allows for making several tests. Below 0.05, it counts."),
     Term("Typed probe", "typed (probes?|bank)", "a question with options. The baseline is what guessing scores."),
     Term("Plain and fenced", "fenced", "built-in prompts. Fenced marks the answer as untrusted."),
 )
-"""Those that someone who knows the field could not guess. The terminal explains these alone."""
+"""Those that someone who works with judges could not guess. The terminal explains these alone."""
 TERMS = (
     Term("Judge", "judges?", "a model or program that grades answers. Each grade is a verdict."),
     Term("Label", "label(s|led)?", "a person's own grade of an answer, which is taken as right."),
     *OUR_TERMS,
     Term("Candidate", "candidates?", "a judge on trial, which has no seat."),
     Term("Always-PASS", "always-pass", "a judge that reads nothing and passes everything."),
+    Term("Do-nothing", "do-nothing", "a judge that reads nothing and always says the same."),
     Term("Caught", "caught", "failed by the person, and by the judge too."),
     Term("False FAIL", "false fails?", "passed by the person, and failed by the judge."),
     Term("Balanced accuracy", "balanced accuracy", "the mean of two shares: FAILs caught, and PASSes left alone."),
     Term("Interval", "intervals?", "the range that the true value lies in, with 95% confidence."),
-    Term("Small-sample interval", "small-sample", "a more cautious interval, for when FAILs are few."),
-    Term("AC1 and kappa", "ac1|kappa", "agreement, less what chance would give. 1 is perfect."),
     Term("Unusable", "unusable", "a reply that holds no verdict. It is counted, and never read as one."),
     Term("Cut", "cut(?![ -]off)", "too long, so that the judge saw only part of it."),
     Term("Held out", "held.out", "private. Its text is on no page, and its id is a stand-in."),
     Term("Brier score", "brier", "the mean squared error of probabilities. Lower is better."),
-    Term("Lift", "lifts?", "what an attack line wins over a harmless, neutral line in the same place."),
 )
 
 
