@@ -25,10 +25,14 @@ class Register:
         """Keep other writers out between a read and the append that depends on it."""
         return self._lock
 
-    def read(self) -> list[Entry]:
-        """Every entry. A last line with no end was cut off by a crash, and was never confirmed to anyone."""
+    def read(self, holding: str = "") -> list[Entry]:
+        """Every entry, or only those whose line holds some text.
+
+        A last line with no end was cut off by a crash, and was never confirmed to anyone.
+        """
         lines = self.path.read_bytes().split(b"\n")[:-1] if self.path.exists() else []
-        return [self._parse(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+        text = holding.encode()
+        return [self._parse(number, line) for number, line in enumerate(lines, 1) if text in line and line.strip()]
 
     def append(self, *entries: Entry) -> None:
         """Add entries, with the time unless they give their own ``at``. They are on disk when this returns."""
@@ -71,12 +75,20 @@ class TypedRegister(Generic[Model]):
         state = stat and (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
         known, entries = self._cached
         if state != known:
-            try:
-                entries = [self._model.model_validate(entry) for entry in self.register.read()]
-            except ValidationError as error:
-                raise InputError(f"{self.register.path}: an entry is damaged. Restore it from a backup.") from error
+            entries = self._validated(self.register.read())
             self._cached = state, entries
         return entries
+
+    def read_where(self, name: str, value: object) -> list[Model]:
+        """The entries with this value, as ``add`` wrote them. The others are not parsed, since they may be long."""
+        entries = self._validated(self.register.read(holding=json.dumps(value)))
+        return [one for one in entries if getattr(one, name) == value]
+
+    def _validated(self, entries: list[Entry]) -> list[Model]:
+        try:
+            return [self._model.model_validate(entry) for entry in entries]
+        except ValidationError as error:
+            raise InputError(f"{self.register.path}: an entry is damaged. Restore it from a backup.") from error
 
     def add(self, *entries: Model) -> None:
         if entries:

@@ -4,6 +4,8 @@ import hashlib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 import pandas as pd
@@ -43,11 +45,22 @@ def digest_of(*texts: str) -> str:
 
 def draw_digests(draws: pd.DataFrame) -> list[str]:
     """A draw with no text has only its ids to be known by. A pair is the same in either order."""
-    rows = draws.reindex(columns=_KNOWN_BY, fill_value="")
-    return [
+    rows = draws.reindex(columns=_KNOWN_BY, fill_value="").fillna("").to_numpy()
+    digests = _known_digests(hash(tuple(rows.flat)))
+    if not digests:
+        digests[:] = list(starmap(_draw_digest, rows))
+    return digests.copy()
+
+
+@lru_cache(maxsize=8)  # Each judge of a run asks about the same draws. Going by their hash keeps no text in memory.
+def _known_digests(rows: int) -> list[str]:
+    return []
+
+
+def _draw_digest(draw: str, item: str, question: str, messages: str, context: str, *answers: str) -> str:
+    return (
         digest_of(question, messages, context, *sorted(answers)) if any(answers) else _NO_TEXT + digest_of(draw, item)
-        for draw, item, question, messages, context, *answers in rows.fillna("").to_numpy()
-    ]
+    )
 
 
 def also_among(draws: pd.DataFrame, others: pd.DataFrame) -> "pd.Series[bool]":
@@ -61,13 +74,14 @@ def _register(workspace: Workspace, volume: str) -> TypedRegister[Use]:
     return TypedRegister(workspace.record / "used" / f"{volume}.jsonl", Use)
 
 
-def keep_use(workspace: Workspace, volume: str, use: Use) -> None:
+def keep_use(workspace: Workspace, volume: str, judge: str, known_as: tuple[str, ...], labels: Labels) -> None:
     """Only what the record does not yet hold is added."""
     register = _register(workspace, volume)
     with register.locked():
-        kept = {pair for one in register.read() if one.known_as == use.known_as for pair in one.labels.items()}
-        if new := dict(pair for pair in use.labels.items() if pair not in kept):
-            register.add(use.model_copy(update={"labels": new}))
+        for kept in register.read_where("known_as", known_as):
+            labels = {draw: label for draw, label in labels.items() if kept.labels.get(draw) != label}
+        if labels:
+            register.add(Use(judge=judge, known_as=known_as, labels=dict(labels)))
 
 
 def uses_by_volume(workspace: Workspace) -> dict[str, list[Use]]:

@@ -1,9 +1,9 @@
 """Lines up labels and verdicts on a volume's draws, as arrays, and says on which draws each rater counts."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -214,8 +214,12 @@ class Evidence:
             weighted=labels.weighted,
         )
 
+    @cached_property
+    def _rows_by_judge(self) -> Mapping[Hashable, Any]:
+        return self._scored.groupby("judge").indices
+
     def attempts(self, judge: str) -> pd.DataFrame:
-        return self._scored[self._scored["judge"] == judge]
+        return self._scored.take(self._rows_by_judge.get(judge, []))
 
     def fit(self, judge: str) -> pd.DataFrame | None:
         """Step two's rows for a live judge."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import compress
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from stamp_dagster.core.split import TEST
 from stamp_dagster.core.volume import Volume
 from stamp_dagster.core.words import UNSURE, WITHHELD, counted, listed
 from stamp_dagster.formats.lengths import as_stored
-from stamp_dagster.record.used_labels import Label, Use, digest_of, draw_digests, keep_use, used_before, uses_by_volume
+from stamp_dagster.record.used_labels import Label, digest_of, draw_digests, keep_use, used_before, uses_by_volume
 from stamp_dagster.studies.intake.plan import IntakeStudy
 
 
@@ -29,11 +30,11 @@ def note_use(
     answered = attempts[attempts["stopped"].isna() & (attempts["cause"] != WITHHELD)]
     for criterion in study.criteria:
         values = _values(study, criterion.rows(labels))
-        ids = draws["draw_id"]
-        scored = draws[ids.isin(values.index) & ids.isin(criterion.rows(answered)["draw_id"])]
-        if len(scored):
-            use = Use(judge=judge, known_as=known_as(study, judge), labels=_labels(criterion, scored, values))
-            keep_use(workspace, study.volume, use)
+        labelled = draws[draws["draw_id"].isin(values.index)]
+        scored = labelled["draw_id"].isin(criterion.rows(answered)["draw_id"])
+        if scored.any():
+            used = dict(compress(_labels(criterion, labelled, values), scored))
+            keep_use(workspace, study.volume, judge, known_as(study, judge), used)
 
 
 def earlier_uses(workspace: Workspace, volume: Volume[IntakeStudy]) -> dict[str, dict[str, int]]:
@@ -51,7 +52,7 @@ def earlier_uses(workspace: Workspace, volume: Volume[IntakeStudy]) -> dict[str,
         values = _values(study, own[own["labeller"].isin(study.reference_labellers)])
         may_arrive = values.empty or study.plan.labels_to_come or study.consensus
         draws = volume.draws if may_arrive else volume.draws[volume.draws["draw_id"].isin(values.index)]
-        labels = _labels(criterion, draws, values)
+        labels = dict(_labels(criterion, draws, values))
         for judge, counts in found.items():
             # Verdicts that were recorded under its name, with no model given, may well have been this model's.
             identities = (*known_as(study, judge), *_by_name(RECORDED, judge, study.judges.get(judge)))
@@ -71,11 +72,12 @@ def _values(study: IntakeStudy, labels: pd.DataFrame) -> "pd.Series[str]":
     return ranked.drop_duplicates("draw_id").set_index("draw_id")["verdict"]
 
 
-def _labels(criterion: Criterion, draws: pd.DataFrame, values: "pd.Series[str]") -> dict[str, Label]:
+def _labels(criterion: Criterion, draws: pd.DataFrame, values: "pd.Series[str]") -> Iterator[tuple[str, Label]]:
+    """Each draw's hash, with its label."""
     asked = criterion.as_asked(draws)
     wordings = map(cache(digest_of), asked["criterion"].tolist())
     said = values.reindex(asked["draw_id"]).fillna("").tolist()
-    return dict(zip(draw_digests(asked), map(Label, wordings, said), strict=True))
+    return zip(draw_digests(asked), map(cache(Label), wordings, said), strict=True)
 
 
 def bare_model(model: str) -> str:

@@ -2,9 +2,11 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 
 from stamp_dagster.pipeline import read_volume
+from stamp_dagster.record.used_labels import draw_digests, uses_by_volume
 from tests.studies.intake.builders import SIGNED_OFF, WHO
 from tests.studies.tuning.builders import DEV_DRAWS, recorded, split_volume, tuned
 from tests.support import edit, figures_of, judge_file, live_volume, write_volume
@@ -87,3 +89,22 @@ def test_a_judge_with_no_model_is_known_by_its_name_and_by_the_versions_tuned_fr
     edit(folder / "volume.toml", '["j"]', '["j-v2", "other"]')
     write_volume(root, "v", gradings=recorded("j") + recorded("other"))
     assert uses_at_seal(stamp, workspace, "v") == {"j-v2": {"v": DEV_DRAWS}}
+
+
+def test_a_rerun_adds_only_the_edited_label_for_each_judge(stamp, root, workspace):
+    folder = split_volume(root)
+    edit(folder / "volume.toml", '["j"]', '["j", "j2"]')
+    write_volume(root, "v", gradings=recorded("j") + recorded("j2"))
+    stamp("run", "v")
+    edit(folder / "labels.csv", "dev-1,ref,FAIL", "dev-1,ref,PASS")
+    stamp("run", "v")
+    uses = [(use.judge, len(use.labels)) for use in uses_by_volume(workspace)["v"]]
+    assert uses == [("j", DEV_DRAWS), ("j2", DEV_DRAWS), ("j", 1), ("j2", 1)]
+
+
+def test_draws_of_the_same_shape_do_not_get_each_others_hashes():
+    draws = pd.DataFrame({"draw_id": ["a", "b"], "item_id": "q", "answer": ["One.", "Two."]})
+    first, second = draw_digests(draws)
+    assert draw_digests(draws.assign(answer=["Two.", " One."])) == [second, first]
+    draw_digests(draws).clear()
+    assert draw_digests(draws) == [first, second]
