@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import STAMP, measure
+from benchmarks.measure import STAMP, measure, medians, run_in_a_copy
 from benchmarks.scale import write_volume
 
 ROOT = Path(__file__).parents[1]
@@ -27,7 +27,7 @@ def hanna(root: Path) -> None:
     (folder / "volume.toml").write_text(
         "".join(map(ONE_TO_FIVE.format, criteria)) + '[intake]\nreference = "consensus"'
     )
-    small, large = (measure([*STAMP, "run", name], root / name) for name in ("vol003", "hanna"))
+    small, large = medians(lambda: [run_in_a_copy(root / name, name) for name in ("vol003", "hanna")])
     print(f"vol003: {small}. HANNA: {large}, {large.seconds / small.seconds:.2f} times as long.", flush=True)
 
 

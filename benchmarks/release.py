@@ -4,7 +4,6 @@ Give `first`, `grading` or `rerun` to measure only those. The release's code com
 """
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from benchmarks import grading, scale
-from benchmarks.measure import STAMP, Cost, measure
+from benchmarks.measure import STAMP, Cost, measure, medians
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "f908995"
@@ -22,17 +21,20 @@ Versions = Mapping[str, dict[str, str]]
 
 
 def first(versions: Versions) -> None:
-    costs: dict[str, list[Cost]] = {name: [] for name in versions}
-    for _ in range(6):
-        for name, env in versions.items():
-            with tempfile.TemporaryDirectory() as folder:
-                measure([*STAMP, "init", ".", "--examples"], folder, env)
-                costs[name].append(measure([*STAMP, "run", "vol003"], folder, env))
-    medians = {}
-    for name, (_compiling, *timed) in costs.items():
-        medians[name] = statistics.median(cost.seconds for cost in timed)
-        print(f"  {name}: {next(cost for cost in timed if cost.seconds == medians[name])}")
-    print(f"A first run of vol003 takes {medians[NOW] / medians[RELEASE]:.2f} of the release's time (aim: 0.6).")
+    def run(env: dict[str, str]) -> Cost:
+        with tempfile.TemporaryDirectory() as folder:
+            measure([*STAMP, "init", ".", "--examples"], folder, env)
+            return measure([*STAMP, "run", "vol003"], folder, env)
+
+    def one_round() -> list[Cost]:
+        return list(map(run, versions.values()))
+
+    one_round()  # This one compiles the code.
+    costs = dict(zip(versions, medians(one_round, rounds=5), strict=True))
+    for name, cost in costs.items():
+        print(f"  {name}: {cost}")
+    share = costs[NOW].seconds / costs[RELEASE].seconds
+    print(f"A first run of vol003 takes {share:.2f} of the release's time (aim: 0.6).")
 
 
 def graded(versions: Versions) -> None:
@@ -46,15 +48,19 @@ def graded(versions: Versions) -> None:
     print(f"{answers:,} gradings take {costs[NOW].seconds / bare.seconds:.2f} times a bare loop (aim: 1.15).")
 
 
+def _before_and_after_an_edit(env: dict[str, str]) -> list[Cost]:
+    with tempfile.TemporaryDirectory() as folder:
+        scale.write_volume(Path(folder), "v", 100_000, [f"j{number}" for number in range(5)])
+        whole = measure([*STAMP, "run"], folder, env)
+        labels = Path(folder, "assets/v/labels.csv")
+        labels.write_text(labels.read_text().replace("PASS", "FAIL", 1))
+        return [whole, measure([*STAMP, "run"], folder, env)]
+
+
 def rerun(versions: Versions) -> None:
     shares = {}
-    for name, env in versions.items():
-        with tempfile.TemporaryDirectory() as folder:
-            scale.write_volume(Path(folder), "v", 100_000, [f"j{number}" for number in range(5)])
-            whole = measure([*STAMP, "run"], folder, env)
-            labels = Path(folder, "assets/v/labels.csv")
-            labels.write_text(labels.read_text().replace("PASS", "FAIL", 1))
-            again = measure([*STAMP, "run"], folder, env)
+    costs = medians(lambda: [cost for env in versions.values() for cost in _before_and_after_an_edit(env)])
+    for name, whole, again in zip(versions, costs[::2], costs[1::2], strict=True):
         shares[name] = again.seconds / whole.seconds
         print(f"  {name}: first {whole}; after the edit {again}, {shares[name]:.2f} of that")
     print(f"At 100,000 draws, a rerun after one label is edited takes {shares[NOW]:.2f} of the first run (aim: 0.33).")

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import STAMP, measure
+from benchmarks.measure import STAMP, measure, medians, run_in_a_copy
 
 WORDS = "the a river town council report winter bridge figure source measured likely about after between record".split()  # noqa: SIM905
 
@@ -61,7 +61,7 @@ def crowd(root: Path, judges: list[str]) -> None:
             shutil.copytree(busy / "reports" / f"other-{number % 6}", busy / "reports" / f"other-{number}")
     for folder in (lone, busy):
         write_volume(folder, "v", 1_000, judges)
-    alone, crowded = (measure([*STAMP, "run", "v"], folder) for folder in (lone, busy))
+    alone, crowded = medians(lambda: [run_in_a_copy(folder, "v") for folder in (lone, busy)])
     print(f"Alone: {alone}. Among 50 volumes and 30 judges: {crowded}, {crowded.seconds / alone.seconds:.2f} times")
 
 
