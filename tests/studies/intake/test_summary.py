@@ -69,7 +69,7 @@ def test_a_removed_judge_is_nowhere_called_seated():
     page = first_screen("failed", entry("remove", None), seated=True)
     assert [tag.text for tag in page.select("#judge-j > h3 .tag")] == ["failed", "seat removed"]
     assert rows_of(page, "scores")[1]["Judge"] == "j, seat removed"
-    assert rows_of(page, "summary")[0]["Why"] == "It misses most bad answers. Ana removed it: My reason."
+    assert rows_of(page, "summary")[0]["Why"] == "It misses most bad answers. Ana removed it: “My reason.”"
 
 
 def test_the_summary_counts_what_a_judge_missed_and_what_it_wrongly_failed():

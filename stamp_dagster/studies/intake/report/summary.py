@@ -79,7 +79,7 @@ def columns(results: Results, *, labelled: bool) -> list[JudgeColumn]:
 def _on(results: Results) -> str:
     labelled = max((part.figures["labels/labelled"] for part in results.by_criterion()), key=lambda one: one.number)
     return (
-        f"Judges are set against {results.reference}'s labels of {counted(labelled['value'], 'answer')} to "
+        f"Judges are compared with {results.reference}'s labels of {counted(labelled['value'], 'answer')} to "
         f"{counted(labelled['items'], 'question')}. The result holds for answers like these."
     )
 
@@ -94,7 +94,7 @@ def _why(results: Results, judge: Entrant) -> str:
         said.append("But it fails many good answers.")
     said.append(_WAITS_FOR.get(standing_of(results, judge), ""))
     if made := judge.removal or judge.decision:
-        said.append(f"{made.by} {'kept' if made.action == 'keep' else 'removed'} it: {made.why.rstrip('.')}.")
+        said.append(f"{made.by} {'kept' if made.action == 'keep' else 'removed'} it: “{made.why.rstrip('.')}.”")
     elif judge.role == "candidate" and judge.seat and judge.seat.volume not in (None, results.volume):
         said.append(f"As it was tried in {judge.seat.volume}, it still holds a seat.")
     return " ".join(filter(None, said))
